@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.22)
+project(wingbeat VERSION 0.1.0 DESCRIPTION "One FFT, from a GPU register to a cluster" LANGUAGES CXX)
+
+option(WINGBEAT_BUILD_APPS "Build the wingbeat command" ${PROJECT_IS_TOP_LEVEL})
+option(WINGBEAT_BUILD_BENCH "Build wingbeat-bench" ${PROJECT_IS_TOP_LEVEL})
+option(WINGBEAT_BUILD_MPI "Build libwingbeat_mpi, where MPI is found" ${PROJECT_IS_TOP_LEVEL})
+option(WINGBEAT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(WINGBEAT_WERROR "Treat compiler warnings as errors" OFF)
+option(WINGBEAT_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
+set(WINGBEAT_SANITIZE "" CACHE STRING "The argument of -fsanitize, such as address,undefined")
+
+include(cmake/settings.cmake)
+
+add_library(wingbeat_kernel INTERFACE)
+add_library(wingbeat::kernel ALIAS wingbeat_kernel)
+target_include_directories(wingbeat_kernel INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(wingbeat_kernel INTERFACE cxx_std_20)
+set_target_properties(wingbeat_kernel PROPERTIES EXPORT_NAME kernel)
+
+if(WINGBEAT_BUILD_MPI AND NOT CMAKE_CROSSCOMPILING)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+endif()
+
+add_subdirectory(src)
+add_subdirectory(apps)
+if(WINGBEAT_INSTALL)
+  include(cmake/install.cmake)
+endif()
+if(WINGBEAT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,81 @@
+# The front door. Each target installs what it lacks, and says so first.
+#
+#   make run [FILE=recording.wav]   show the spectrum of a file, or of a generated signal
+#   make test [TESTS=regex]         build everything, and run the tests
+#   make build                      build the library and the programs
+#   make lint                       clang-format, clang-tidy, ruff and mypy
+#   make bench [ARGS=...]           compare with the other FFT libraries, and write a report
+#
+# PRESET names a preset of CMakePresets.json. With INSTALL=no, nothing is installed.
+
+PRESET ?= release
+JOBS ?= $(shell nproc)
+WERROR ?= OFF
+INSTALL ?= yes
+VENV ?= .venv
+ARGS ?=
+
+BUILD := $(if $(filter release,$(PRESET)),build,build-$(PRESET))
+SOURCE_FOLDERS := $(wildcard include src apps tests examples)
+SOURCES = $(shell find $(SOURCE_FOLDERS) -regex '.*\.\(c\|h\|cpp\|hpp\|cu\|cuh\)')
+
+ifeq ($(INSTALL),no)
+  install_packages := :
+  install_python := :
+else
+  install_packages := tools/install-packages
+  install_python := tools/install-python $(VENV)
+endif
+# Configuring again each time picks up the packages that have come since.
+configure := cmake --preset $(PRESET) -DWINGBEAT_WERROR=$(WERROR)
+compile := cmake --build $(BUILD) --parallel $(JOBS)
+with_venv := PATH="$(abspath $(VENV))/bin:$$PATH"
+configure_tests = $(configure) -DWINGBEAT_BUILD_TESTS=ON \
+  -DPython3_EXECUTABLE="$$($(with_venv); command -v python3)"
+
+# The name reaches the shell through the environment, so that it may hold any character.
+unexport FILE
+run: export WINGBEAT_FILE := $(value FILE)
+
+.PHONY: build run test lint format bench clean
+.NOTPARALLEL:
+
+build:
+	@$(install_packages) --if-possible build
+	$(configure)
+	$(compile) --target src/all apps/all
+
+run:
+	@$(install_packages) --if-possible build
+	$(configure) --log-level=NOTICE
+	$(compile) --target wingbeat_cli
+	@$(BUILD)/bin/wingbeat spectrum $(if $(value FILE),-- "$$WINGBEAT_FILE",--demo)
+
+test:
+	@$(install_packages) build test
+	@$(install_python) tools/requirements-test.txt
+	$(configure_tests)
+	$(compile)
+	ctest --preset $(PRESET) --parallel $(JOBS) $(if $(TESTS),--tests-regex '$(TESTS)')
+
+lint:
+	@$(install_packages) build test lint
+	@$(install_python) tools/requirements-test.txt tools/requirements-lint.txt
+	@echo clang-format
+	@clang-format --dry-run --Werror $(SOURCES)
+	@$(with_venv); set -ex; ruff check; ruff format --check; mypy
+	$(configure_tests) --log-level=NOTICE
+	@$(with_venv); python3 tools/tidy.py --build $(BUILD) --jobs $(JOBS)
+
+format:
+	@clang-format -i $(SOURCES)
+	@$(with_venv); ruff format
+
+bench:
+	@$(install_packages) --if-possible build bench
+	$(configure) --log-level=NOTICE
+	$(compile) --target wingbeat-bench
+	$(if $(ARGS),,apps/bench/short-run) $(BUILD)/bin/wingbeat-bench $(or $(ARGS),$(BUILD)/bench)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,16 @@
+include(${CMAKE_CURRENT_LIST_DIR}/wingbeat-targets.cmake)
+
+# Only a project that asks for this component needs MPI.
+if("mpi" IN_LIST wingbeat_FIND_COMPONENTS)
+  set(wingbeat_mpi_FOUND FALSE)
+  if(EXISTS ${CMAKE_CURRENT_LIST_DIR}/wingbeat-mpi-targets.cmake)
+    find_package(MPI QUIET COMPONENTS CXX)
+    set(wingbeat_mpi_FOUND ${MPI_CXX_FOUND})
+  endif()
+  if(wingbeat_mpi_FOUND)
+    include(${CMAKE_CURRENT_LIST_DIR}/wingbeat-mpi-targets.cmake)
+  elseif(wingbeat_FIND_REQUIRED_mpi)
+    set(wingbeat_FOUND FALSE)
+    set(wingbeat_NOT_FOUND_MESSAGE "wingbeat::mpi needs MPI, and a Wingbeat that was built with it")
+  endif()
+endif()
