@@ -1,0 +1,40 @@
+#pragma once
+
+// The headers of this folder include nothing from outside it, so that g++, clang, nvcc and NVRTC
+// all compile them. Nothing in namespace `detail` is public.
+
+// clang-format off
+#if defined(__CUDACC_RTC__)
+#define WINGBEAT_INLINE __device__ __forceinline__
+#define WINGBEAT_CONSTEXPR __device__ constexpr
+// NVRTC needs -default-device, or it takes these generic lambdas for host functions.
+#define WINGBEAT_LAMBDA __attribute__((always_inline))
+#elif defined(__CUDACC__)
+#define WINGBEAT_INLINE __host__ __device__ __forceinline__
+#define WINGBEAT_CONSTEXPR __host__ __device__ constexpr
+#define WINGBEAT_LAMBDA __attribute__((always_inline))
+#elif defined(__OPTIMIZE__)
+#define WINGBEAT_INLINE inline __attribute__((always_inline))
+#define WINGBEAT_CONSTEXPR constexpr
+#define WINGBEAT_LAMBDA __attribute__((always_inline))
+#else
+#define WINGBEAT_INLINE inline
+#define WINGBEAT_CONSTEXPR constexpr
+#define WINGBEAT_LAMBDA
+#endif
+
+#if defined(__CUDACC__)
+#define WINGBEAT_DEVICE __device__ __forceinline__
+#else
+#define WINGBEAT_DEVICE inline
+#endif
+
+#if defined(__CUDA_ARCH__)
+#define WINGBEAT_UNROLL _Pragma("unroll")
+#define WINGBEAT_PRAGMA(text) _Pragma(#text)
+#define WINGBEAT_UNROLL_BY(count) WINGBEAT_PRAGMA(unroll (count))
+#else
+#define WINGBEAT_UNROLL
+#define WINGBEAT_UNROLL_BY(count)
+#endif
+// clang-format on

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "config.hpp"
+
+// The bits of an IEEE half, or with `Brain` of a bfloat16, to and from float. Both round to the
+// nearest, and ties to even.
+
+namespace wingbeat::kernel::detail {
+
+template <class To, class From>
+WINGBEAT_INLINE To same_bits(From from) {
+  return __builtin_bit_cast(To, from);
+}
+
+template <bool Brain>
+WINGBEAT_INLINE float widen_bits(unsigned short bits) {
+  if constexpr (Brain) {
+    return same_bits<float>(unsigned{bits} << 16U);
+  } else {
+#if defined(__CUDA_ARCH__)
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+    return value;
+#else
+    const unsigned sign = (bits & 0x8000U) << 16U;
+    const unsigned rest = bits & 0x7fffU;
+    if (rest >= 0x7c00U) return same_bits<float>(sign | 0x7f800000U | rest << 13U);
+    const float magnitude = rest < 0x400U ? static_cast<float>(rest) * 0x1p-24F
+                                          : same_bits<float>((rest << 13U) + (112U << 23U));
+    return sign != 0 ? -magnitude : magnitude;
+#endif
+  }
+}
+
+WINGBEAT_INLINE unsigned drop_bits(unsigned bits, unsigned count) {
+  return (bits + (1U << (count - 1)) - 1 + (bits >> count & 1U)) >> count;
+}
+
+template <bool Brain>
+WINGBEAT_INLINE unsigned short narrow_to_bits(float value) {
+#if defined(__CUDA_ARCH__)
+  if (!Brain || __CUDA_ARCH__ >= 800) {
+    unsigned short result = 0;
+    if constexpr (!Brain) asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result) : "f"(value));
+    if constexpr (Brain && __CUDA_ARCH__ >= 800) {
+      asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(result) : "f"(value));
+    }
+    return result;
+  }
+#endif
+  const auto bits = same_bits<unsigned>(value);
+  const unsigned rest = bits & 0x7fffffffU;
+  unsigned magnitude = 0x7c00;
+  if (rest > 0x7f800000U) {
+    magnitude = 0x7fff;
+  } else if (Brain) {
+    magnitude = drop_bits(rest, 16);
+  } else if (rest < 113U << 23U) {
+    // Floats from one half up are as far apart as the subnormal halves, so the sum rounds.
+    magnitude = same_bits<unsigned>(same_bits<float>(rest) + 0.5F) & 0xffffU;
+  } else if (rest < 143U << 23U) {
+    magnitude = drop_bits(rest - (112U << 23U), 13);
+  }
+  return static_cast<unsigned short>((bits >> 16U & 0x8000U) | magnitude);
+}
+
+}  // namespace wingbeat::kernel::detail
