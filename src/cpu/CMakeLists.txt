@@ -1,0 +1,63 @@
+wingbeat_layer(wingbeat_cpu
+  engine.cpp
+  instruction_set.cpp
+  machine.cpp
+  memory.cpp
+  operators.cpp
+  planner/choices.cpp
+  planner/column_model.cpp
+  planner/costs.cpp
+  planner/line_planner.cpp
+  planner/measure.cpp
+  planner/model.cpp
+  planner/planner.cpp
+  planner/r2r_planner.cpp
+  steps/columns.cpp
+  steps/composites.cpp
+  steps/convolutions.cpp
+  steps/folded_bluestein.cpp
+  steps/four_step.cpp
+  steps/r2r.cpp
+  steps/real_four_step.cpp
+  steps/real_lines.cpp
+  steps/short_dct.cpp
+  steps/short_lines.cpp
+  steps/step.cpp
+  steps/sweeps.cpp
+  thread_pool.cpp
+)
+# Vectorised, a pair of addresses would be passed through the stack.
+target_compile_options(wingbeat_cpu PRIVATE $<$<CONFIG:Release>:-O2> -fno-tree-slp-vectorize)
+set_source_files_properties(steps/r2r.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
+
+# The pool's threads run the library's code until the process ends, so dlclose must not unmap it.
+target_link_options(wingbeat PRIVATE LINKER:-z,nodelete)
+
+# Compiles the kernels for one instruction set, with the remaining arguments as its flags. They are
+# optimised in every kind of build: a helper that was not inlined would be shared between the sets.
+function(wingbeat_cpu_kernels target)
+  wingbeat_layer(wingbeat_cpu_${target}
+    kernels/passes.cpp
+    kernels/shorts.cpp
+    kernels/rows.cpp
+    kernels/direct.cpp
+    kernels/moves.cpp
+    kernels/products.cpp
+    kernels/real_steps.cpp
+    kernels/table.cpp
+  )
+  target_compile_definitions(wingbeat_cpu_${target}
+    PRIVATE WINGBEAT_TARGET=${target} WINGBEAT_TARGET_NAME="${target}")
+  target_compile_options(wingbeat_cpu_${target} PRIVATE -O2 -ffp-contract=fast ${ARGN}
+    $<$<CXX_COMPILER_ID:GNU>:-fno-var-tracking-assignments>)
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  wingbeat_cpu_kernels(sse2)
+  wingbeat_cpu_kernels(avx2 -mavx2 -mfma)
+  wingbeat_cpu_kernels(avx512 -mavx512f -mavx512dq -mavx512vl -mfma)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  wingbeat_cpu_kernels(neon)
+else()
+  message(FATAL_ERROR "Wingbeat has kernels for x86-64 and AArch64, not ${CMAKE_SYSTEM_PROCESSOR}")
+endif()

@@ -1,0 +1,67 @@
+#include "cpu/instruction_set.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include <wingbeat/error.hpp>
+
+#include "core/text.hpp"
+
+namespace wingbeat::cpu {
+namespace {
+
+struct InstructionSet {
+  explicit InstructionSet(void (*fill)(Kernels&, Kernels&)) { fill(f32, f64); }
+
+  Kernels f32;
+  Kernels f64;
+};
+
+/// Never freed, since a plan may run while the process exits.
+const std::deque<InstructionSet>& usable() {
+  static const auto* const sets = [] {
+    auto* found = new std::deque<InstructionSet>;
+#if defined(__x86_64__)
+    __builtin_cpu_init();
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+      if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+          __builtin_cpu_supports("avx512vl")) {
+        found->emplace_back(avx512::fill);
+      }
+      found->emplace_back(avx2::fill);
+    }
+    found->emplace_back(sse2::fill);
+#else
+    found->emplace_back(neon::fill);
+#endif
+    return found;
+  }();
+  return *sets;
+}
+
+}  // namespace
+
+std::vector<std::string> usable_instruction_sets() {
+  std::vector<std::string> names;
+  for (const InstructionSet& set : usable()) names.emplace_back(set.f32.name);
+  return names;
+}
+
+KernelSet kernels_of(std::string_view name, Precision precision) {
+  KernelSet kernels;
+  std::string names;
+  for (const InstructionSet& set : usable()) {
+    if (!kernels.empty() || name == set.f32.name) {
+      kernels.push_back(precision == Precision::f32 ? &set.f32 : &set.f64);
+    }
+    names += core::concat(names.empty() ? "" : ", ", set.f32.name);
+  }
+  if (kernels.empty()) {
+    throw InvalidArgument(
+        core::concat("WINGBEAT_ISA is ", core::quote(name),
+                     ", which this processor cannot run; unset it, or use one of ", names));
+  }
+  return kernels;
+}
+
+}  // namespace wingbeat::cpu

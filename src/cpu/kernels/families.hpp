@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cpu/kernels/table.hpp"
+
+namespace wingbeat::cpu::WINGBEAT_TARGET {
+
+// One for each source of this folder.
+void add_passes(Kernels& f32, Kernels& f64);
+void add_shorts(Kernels& f32, Kernels& f64);
+void add_rows(Kernels& f32, Kernels& f64);
+void add_direct(Kernels& f32, Kernels& f64);
+void add_moves(Kernels& f32, Kernels& f64);
+void add_real_steps(Kernels& f32, Kernels& f64);
+void add_products(Kernels& f32, Kernels& f64);
+
+}  // namespace wingbeat::cpu::WINGBEAT_TARGET

@@ -1,0 +1,199 @@
+// The operators that make real transforms out of complex ones of half the size.
+
+#include "cpu/kernels/families.hpp"
+#include "cpu/kernels/vector.hpp"
+
+namespace wingbeat::cpu::WINGBEAT_TARGET {
+namespace {
+
+/// Replaces bins k and h - k. The twiddle holds the scale too.
+template <class P, class Rotate>
+WINGBEAT_INLINE void mirror_pair(P& front, P& back, typename P::Scalar scale,
+                                 const Rotate& rotate) {
+  const P mirror = conj(back);
+  const P even = (front + mirror) * scale;
+  const P odd = rotate(front - mirror);
+  front = even + odd;
+  back = conj(even - odd);
+}
+
+template <class P, bool Factored>
+WINGBEAT_INLINE void mirror_range(const Mirror& mirror, const Byte* in, Byte* out) {
+  using T = typename P::Scalar;
+  constexpr Index size = complex_size<T>;
+  const Index half = mirror.half_length;
+  const Index last = mirror.last;
+  const Index first = mirror.first;
+  const Byte* twiddles = mirror.twiddles;
+  const Byte* factor = mirror.factor;
+  const auto scale = static_cast<T>(mirror.scale);
+
+  const auto step = [&]<class Q, bool AtZero>(Index k) WINGBEAT_LAMBDA {
+    const Index back_offset = (half - k - (Q::lanes - 1)) * size;
+    Q front = Q::load(in + k * size);
+    Q back;
+    if (!AtZero) {
+      back = reversed(Q::load(in + back_offset));
+    } else if (mirror.to_real) {
+      front = with_real_first_lane(front);
+      back = with_real_first_lane(reversed(Q::load(in + back_offset)));
+    } else {
+      // The complex transform is periodic, so its bin h is its bin 0.
+      back.v = shuffle<pick::Mirrored>(front.v, Q::load(in + back_offset - size).v);
+    }
+    mirror_pair(front, back, scale, [&](Q x) WINGBEAT_LAMBDA {
+      x = x * TwiddleOf<Q>::load(twiddles + (k - first) * size);
+      return Factored ? x * TwiddleOf<Q>::broadcast(factor) : x;
+    });
+    reversed(back).store(out + back_offset);
+    front.store(out + k * size);
+    return k + Q::lanes;
+  };
+
+  // A vector may overlap its own mirror image, but nothing that is already done.
+  const Index end = least(last, (half + 1 - P::lanes) / 2 + 1);
+  using One = Packed<T, 1>;
+  Index k = first;
+  if (k == 0) {
+    k = half >= P::lanes ? step.template operator()<P, true>(0)
+                         : step.template operator()<One, true>(0);
+  }
+  while (k < end) k = step.template operator()<P, false>(k);
+  while (k < last) k = step.template operator()<One, false>(k);
+}
+
+template <class P>
+void mirror_line(const Mirror& mirror, const Byte* in, Byte* out) {
+  if (mirror.factor == nullptr) {
+    mirror_range<P, false>(mirror, in, out);
+  } else {
+    mirror_range<P, true>(mirror, in, out);
+  }
+}
+
+template <class P>
+void mirror_tile(const Mirror& mirror, const Tile& tile, Index vectors) {
+  using T = typename P::Scalar;
+  const Index half = mirror.half_length;
+  const auto scale = static_cast<T>(mirror.scale);
+  const bool to_real = mirror.to_real;
+  const Index plane = tile.plane;
+  for (Index k = 0; 2 * k <= half; ++k) {
+    const auto twiddle = TwiddleOf<P>::broadcast(mirror.twiddles + k * complex_size<T>);
+    Byte* low = tile.data + tile.slots[k] * P::bytes;
+    Byte* high = tile.data + tile.slots[half - k] * P::bytes;
+    for (Index v = 0; v < vectors; ++v, low += plane, high += plane) {
+      P front = P::load(low);
+      P back = P::load(k == 0 && !to_real ? low : high);
+      if (k == 0 && to_real) {
+        front = real_part(front);
+        back = real_part(back);
+      }
+      mirror_pair(front, back, scale, [&](P x) WINGBEAT_LAMBDA { return x * twiddle; });
+      back.store(high);
+      front.store(low);
+    }
+  }
+}
+
+template <class P>
+void extend_tile(const Tile& tile, Index vectors) {
+  for (Index v = 0; v < vectors; ++v) {
+    const auto row = [&](Index k) { return tile.data + v * tile.plane + tile.slots[k] * P::bytes; };
+    real_part(P::load(row(0))).store(row(0));
+    for (Index k = 1; 2 * k < tile.length; ++k) conj(P::load(row(k))).store(row(tile.length - k));
+  }
+}
+
+template <class P>
+void turn_real_tile(const Tile& tile, const Turn& turn) {
+  constexpr int lanes = P::lanes;
+  constexpr Index size = complex_size<typename P::Scalar>;
+  const Index length = tile.length;
+  const Index bins = length / 2 + 1;
+  const Slot* slots = tile.slots;
+  for (Index v = 0; v < turn.vectors; ++v) {
+    const Byte* plane = tile.data + v * tile.plane;
+    const Byte* twiddles = turn.twiddles + v * bins * 2 * P::bytes;
+    Byte* out = turn.out + (2 * v * lanes - (v + 1 == turn.vectors ? turn.back : 0)) * turn.pitch;
+    for (Index next = 0; next < bins; next += lanes) {
+      const Index k = least(next, bins - lanes);
+      P even[lanes];
+      P odd[lanes];
+      unroll<lanes>([&]<int i>() WINGBEAT_LAMBDA {
+        const P front = P::load(plane + slots[k + i] * P::bytes);
+        const P back =
+            conj(P::load(plane + slots[i == 0 && k == 0 ? 0 : length - k - i] * P::bytes));
+        even[i] = (front + back) * TwiddleOf<P>::load(twiddles + 2 * (k + i) * P::bytes);
+        odd[i] = (front - back) * TwiddleOf<P>::load(twiddles + (2 * (k + i) + 1) * P::bytes);
+      });
+      transpose(even);
+      transpose(odd);
+      const Index pitch = opaque(turn.pitch);
+      Byte* to = out + next * size;
+      unroll<lanes>([&]<int i>() WINGBEAT_LAMBDA {
+        even[i].store(to + 2 * i * pitch);
+        odd[i].store(to + (2 * i + 1) * pitch);
+      });
+    }
+  }
+}
+
+template <class P>
+void store_half_spectrum(const Tile& tile, Byte* out, Index row_length, Index column) {
+  constexpr Index size = complex_size<typename P::Scalar>;
+  const Index rows = tile.length;
+  const Index pitch = row_length * size;
+  const Byte* data = tile.data;
+  const Slot* slots = tile.slots;
+  Byte* front = out + column * size;
+  Byte* back = out - (column + P::lanes - 1) * size;
+  const P top = P::load(data + slots[0] * P::bytes);
+  (column == 0 ? with_real_first_lane(top) : top).store(front);
+  for (Index k = 1; 2 * k < rows; ++k) {
+    reversed(conj(P::load(data + slots[rows - k] * P::bytes))).store(back + k * pitch);
+    P::load(data + slots[k] * P::bytes).store(front + k * pitch);
+  }
+}
+
+template <class P>
+void hartley(const Byte* bins, Byte* out, Index length, int sign) {
+  using T = typename P::Scalar;
+  constexpr Index real = sizeof(T);
+  const auto factor = static_cast<T>(sign);
+  const auto step = [&]<class Q>(Index k) WINGBEAT_LAMBDA {
+    const Q bin = Q::load(bins + k * complex_size<T>);
+    const Q mirror = reversed(bin);
+    write(out + k * real, bin.real_parts() + bin.imaginary_parts() * factor);
+    write(out + (length - k - (Q::lanes - 1)) * real,
+          mirror.real_parts() - mirror.imaginary_parts() * factor);
+  };
+  write(out, read<T>(bins));
+  const Index half = length / 2;
+  if (half < P::lanes) {
+    for (Index k = 1; k <= half; ++k) step.template operator()<Packed<T, 1>>(k);
+  } else {
+    for (Index k = 0; k < half; k += P::lanes) {
+      step.template operator()<P>(1 + least(k, half - P::lanes));
+    }
+  }
+}
+
+template <class P>
+void add(Kernels& kernels) {
+  kernels.mirror_line = mirror_line<P>;
+  kernels.mirror_tile = mirror_tile<P>;
+  kernels.extend_tile = extend_tile<P>;
+  kernels.turn_real_tile = turn_real_tile<P>;
+  kernels.store_half_spectrum = store_half_spectrum<P>;
+  kernels.hartley = hartley<P>;
+}
+
+}  // namespace
+
+void add_real_steps(Kernels& f32, Kernels& f64) {
+  add<Packed<float>>(f32);
+  add<Packed<double>>(f64);
+}
+
+}  // namespace wingbeat::cpu::WINGBEAT_TARGET

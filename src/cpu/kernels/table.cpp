@@ -1,0 +1,32 @@
+#include "cpu/kernels/table.hpp"
+
+#include "cpu/kernels/families.hpp"
+#include "cpu/kernels/vector.hpp"
+
+namespace wingbeat::cpu::WINGBEAT_TARGET {
+namespace {
+
+template <class T>
+void describe(Kernels& kernels) {
+  kernels.name = WINGBEAT_TARGET_NAME;
+  kernels.lanes = full_lanes<T>;
+  kernels.registers = register_count;
+  kernels.complex_bytes = complex_size<T>;
+  kernels.vector_bytes = register_bytes;
+}
+
+}  // namespace
+
+void fill(Kernels& f32, Kernels& f64) {
+  describe<float>(f32);
+  describe<double>(f64);
+  add_passes(f32, f64);
+  add_shorts(f32, f64);
+  add_rows(f32, f64);
+  add_direct(f32, f64);
+  add_moves(f32, f64);
+  add_real_steps(f32, f64);
+  add_products(f32, f64);
+}
+
+}  // namespace wingbeat::cpu::WINGBEAT_TARGET

@@ -1,0 +1,75 @@
+#include "cpu/machine.hpp"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <thread>
+
+namespace wingbeat::cpu {
+namespace {
+
+Caches find_caches() {
+  Caches found;
+  const auto ask = [](Index& size, [[maybe_unused]] int name, int index) {
+    // Only x86 answers sysconf, and AMD's answer adds up the third levels of all the dies.
+    Index bytes = index < 3 ? sysconf(name) : 0;
+    if (bytes <= 0) {
+      std::ifstream file("/sys/devices/system/cpu/cpu0/cache/index" + std::to_string(index) +
+                         "/size");
+      bytes = file >> bytes ? bytes << 10 : sysconf(name);
+    }
+    if (bytes >= 4096) size = bytes;
+  };
+#if defined(_SC_LEVEL1_DCACHE_SIZE)
+  ask(found.l1, _SC_LEVEL1_DCACHE_SIZE, 0);
+  ask(found.l2, _SC_LEVEL2_CACHE_SIZE, 2);
+  ask(found.l3, _SC_LEVEL3_CACHE_SIZE, 3);
+#else
+  ask(found.l1, -1, 0);
+  ask(found.l2, -1, 2);
+  ask(found.l3, -1, 3);
+#endif
+  return found;
+}
+
+int count_cores() {
+  cpu_set_t allowed;
+  long cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                   ? CPU_COUNT(&allowed)
+                   : static_cast<long>(std::thread::hardware_concurrency());
+  long quota = 0;
+  long period = 0;
+  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && quota > 0 && period > 0) {
+    cores = std::min(cores, (quota + period - 1) / period);
+  }
+  return static_cast<int>(std::max(cores, 1L));
+}
+
+}  // namespace
+
+const Caches& caches() {
+  static const Caches found = find_caches();
+  return found;
+}
+
+int usable_cores() {
+  static const int cores = count_cores();
+  return cores;
+}
+
+std::string processor_name() {
+  std::ifstream file("/proc/cpuinfo");
+  for (std::string line; std::getline(file, line) && !line.empty();) {
+    const std::size_t colon = line.find(": ");
+    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+  }
+  return "CPU";
+}
+
+std::size_t memory_bytes() {
+  return static_cast<std::size_t>(std::max(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), 0L));
+}
+
+}  // namespace wingbeat::cpu

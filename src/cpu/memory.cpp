@@ -1,0 +1,124 @@
+#include "cpu/memory.hpp"
+
+#include <sys/mman.h>
+
+#include <atomic>
+#include <cstdint>
+#include <new>
+
+#include "core/engine.hpp"
+#include "core/factor.hpp"
+#include "cpu/machine.hpp"
+
+namespace wingbeat::cpu {
+namespace {
+
+constexpr Index huge_page = Index{2} << 20;
+
+constexpr std::align_val_t alignment{core::workspace_alignment};
+constexpr int block_count = 256;
+
+/// Large blocks come straight from the system, so that they go back to it.
+bool is_mapped(Index bytes) { return bytes >= huge_page / 2; }
+
+/// Huge pages spare a strided walk its TLB misses. Finding one can take milliseconds, which only a
+/// long transform can afford.
+bool is_huge(Index bytes) { return bytes >= 4 * huge_page; }
+
+std::size_t mapped_size(Index bytes) {
+  return static_cast<std::size_t>(is_huge(bytes) ? core::round_up(bytes, huge_page) : bytes);
+}
+
+Byte* map_pages(std::size_t size, int flags) {
+  void* data =
+      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+  if (data == MAP_FAILED) throw std::bad_alloc();
+  return static_cast<Byte*>(data);
+}
+
+Byte* map(Index bytes) {
+  const std::size_t size = mapped_size(bytes);
+  if (!is_huge(bytes)) return map_pages(size, MAP_POPULATE);
+  Byte* mapped = map_pages(size + huge_page, 0);
+  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(mapped) % huge_page;
+  Byte* data = mapped + lead;
+  if (lead > 0) munmap(mapped, lead);
+  munmap(data + size, huge_page - lead);
+  madvise(data, size, MADV_HUGEPAGE);
+  return data;
+}
+
+}  // namespace
+
+Memory::Memory(Index bytes) : size_(bytes) {
+  if (bytes == 0) return;
+  data_ = is_mapped(bytes)
+              ? map(bytes)
+              : static_cast<Byte*>(::operator new(static_cast<std::size_t>(bytes), alignment));
+}
+
+Memory::~Memory() {
+  if (is_mapped(size_)) {
+    munmap(data_, mapped_size(size_));
+  } else if (data_ != nullptr) {
+    ::operator delete(data_, alignment);
+  }
+}
+
+struct alignas(cache_line) Workspace::Block {
+  bool try_take() {
+    return !taken.load(std::memory_order_relaxed) &&
+           !taken.exchange(true, std::memory_order_acquire);
+  }
+  void give_back() { taken.store(false, std::memory_order_release); }
+
+  std::atomic<bool> taken{false};
+  Memory memory;
+};
+
+/// Never freed, since a plan may run while the process exits.
+Workspace::Block* Workspace::blocks() {
+  static auto* const all = new Block[block_count];
+  return all;
+}
+
+Workspace::Workspace(Index bytes) {
+  // A thread goes back to the block that it had last, which is still in its core's cache.
+  static thread_local int last = 0;
+  Block* const all = blocks();
+  for (int i = -1; i < block_count; ++i) {
+    const int index = i < 0 ? last : i;
+    Block& block = all[index];
+    if (!block.try_take()) continue;
+    try {
+      if (block.memory.size() < bytes) {
+        block.memory = Memory();
+        block.memory = Memory(bytes);
+      }
+    } catch (...) {
+      block.give_back();
+      throw;
+    }
+    last = index;
+    block_ = &block;
+    data_ = block.memory.data();
+    return;
+  }
+  own_ = Memory(bytes);
+  data_ = own_.data();
+}
+
+Workspace::~Workspace() {
+  if (block_ != nullptr) block_->give_back();
+}
+
+void Workspace::release_idle() {
+  for (int i = 0; i < block_count; ++i) {
+    Block& block = blocks()[i];
+    if (!block.try_take()) continue;
+    block.memory = Memory();
+    block.give_back();
+  }
+}
+
+}  // namespace wingbeat::cpu

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+
+#include "cpu/planner/choices.hpp"
+#include "cpu/planner/model.hpp"
+
+namespace wingbeat::cpu {
+
+/// What a plan may use.
+struct Resources {
+  KernelSet kernels;
+  Team team;
+  bool may_overwrite_input = false;
+  /// Prefers small tiles to speed.
+  bool frugal = false;
+};
+
+/// The threads that this much data has enough work for, up to `most`.
+int threads_for_bytes(Index bytes, int most);
+
+/// Decides among the model's options for a single length, and builds the steps.
+class LinePlanner {
+ public:
+  LinePlanner(const Resources& resources, Choices& choices)
+      : model_(resources.kernels), resources_(resources), choices_(choices) {}
+
+  /// One contiguous line.
+  StepPointer plan_line(const Transform& transform, int threads);
+  ColumnShape plan_columns(const Kernels& kernels, const ColumnTask& task, Extent threads);
+  Option choose(std::string subject, const Options& options);
+
+  Model& model() { return model_; }
+  Team team(int threads) const { return {threads, resources_.team.executor}; }
+
+ private:
+  Model model_;
+  const Resources& resources_;
+  Choices& choices_;
+};
+
+}  // namespace wingbeat::cpu

@@ -1,0 +1,148 @@
+#include "cpu/planner/measure.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+#include <set>
+#include <utility>
+
+#include "core/text.hpp"
+#include "cpu/memory.hpp"
+
+namespace wingbeat::cpu {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+constexpr std::size_t options_to_time = 8;
+constexpr int rounds = 5;
+constexpr Seconds shortest_round{1e-4};
+/// A challenger must win by more than the noise.
+constexpr double margin = 0.98;
+
+/// The bytes that one side spans below and from its first element.
+struct Reach {
+  Index below = 0;
+  Index above = 0;
+};
+
+Reach reach_of(const core::Geometry& geometry, bool input) {
+  const core::Storage storage = input ? geometry.input : geometry.output;
+  const auto size = static_cast<Index>(core::real_bytes(geometry.precision)) *
+                    (storage == core::Storage::interleaved ? 2 : 1);
+  Reach reach{0, size};
+  for (const auto* dimensions : {&geometry.axes, &geometry.loops}) {
+    for (const core::Dimension& dimension : *dimensions) {
+      const bool halved = geometry.kind != Kind::c2c && storage != core::Storage::real &&
+                          &dimension == &geometry.axes.back();
+      const Extent last = halved ? dimension.size / 2 : dimension.size - 1;
+      const Index span = last * size * (input ? dimension.input_stride : dimension.output_stride);
+      (span < 0 ? reach.below : reach.above) += std::abs(span);
+    }
+  }
+  return reach;
+}
+
+/// Zeros, which stay zeros however often they are transformed in place.
+class Array {
+ public:
+  Array(Reach reach, bool split)
+      : origin_(core::round_up(reach.below, cache_line)),
+        part_(core::round_up(origin_ + reach.above, cache_line)),
+        memory_(split ? 2 * part_ : part_) {
+    std::memset(memory_.data(), 0, static_cast<std::size_t>(memory_.size()));
+  }
+
+  Place place() const {
+    return {memory_.data() + origin_, memory_.data() + origin_ + memory_.size() - part_};
+  }
+
+ private:
+  Index origin_;
+  Index part_;
+  Memory memory_;
+};
+
+class Stopwatch {
+ public:
+  explicit Stopwatch(const core::Geometry& geometry)
+      : in_place_(geometry.placement == core::Placement::in_place),
+        input_(input_reach(geometry), geometry.input == core::Storage::split),
+        output_(in_place_ ? Reach{0, 1} : reach_of(geometry, false),
+                geometry.output == core::Storage::split) {}
+
+  /// The two take turns, so that a busy machine slows both alike.
+  bool is_faster(const Step& challenger, const Step& champion) {
+    const Workspace workspace(std::max(challenger.scratch_bytes(), champion.scratch_bytes()));
+    while (time(champion, workspace) < shortest_round) repeats_ *= 2;
+    Seconds ours = Seconds::max();
+    Seconds theirs = Seconds::max();
+    for (int round = 0; round < rounds && (round < 2 || ours < 1.2 * theirs); ++round) {
+      ours = std::min(ours, time(challenger, workspace));
+      theirs = std::min(theirs, time(champion, workspace));
+    }
+    return ours < margin * theirs;
+  }
+
+ private:
+  Reach input_reach(const core::Geometry& geometry) const {
+    const Reach input = reach_of(geometry, true);
+    const Reach output = in_place_ ? reach_of(geometry, false) : input;
+    return {std::max(input.below, output.below), std::max(input.above, output.above)};
+  }
+
+  Seconds time(const Step& step, const Workspace& workspace) const {
+    const Place in = input_.place();
+    const Place out = in_place_ ? in : output_.place();
+    const auto start = Clock::now();
+    for (int i = 0; i < repeats_; ++i) step.run(in, out, workspace.data());
+    return Clock::now() - start;
+  }
+
+  bool in_place_;
+  Array input_;
+  Array output_;
+  int repeats_ = 1;
+};
+
+}  // namespace
+
+std::string measure(const core::Geometry& geometry, const Resources& resources, std::string hint,
+                    std::size_t max_scratch_bytes, Seconds time_limit) {
+  const auto start = Clock::now();
+  try {
+    Choices best(hint);
+    StepPointer champion = plan_steps(geometry, resources, best);
+    if (best.decisions().empty() || Clock::now() - start >= time_limit) return hint;
+    Stopwatch stopwatch(geometry);
+    // A winner may bring decisions of its own, and they are tried in their turn.
+    for (std::set<std::string> settled;;) {
+      const auto open =
+          std::find_if(best.decisions().begin(), best.decisions().end(),
+                       [&](const auto& next) { return !settled.contains(next.subject); });
+      if (open == best.decisions().end()) return hint;
+      // A copy, since a winner replaces the original.
+      // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
+      const Choices::Decision decision = *open;
+      const std::string earlier = hint;
+      settled.insert(decision.subject);
+      for (std::size_t i = 0; i < std::min(decision.options.size(), options_to_time); ++i) {
+        if (Clock::now() - start >= time_limit) return hint;
+        if (i == decision.taken) continue;
+        std::string trial = core::concat(decision.subject, "=", decision.options[i], ",", earlier);
+        Choices choices(trial);
+        StepPointer challenger = plan_steps(geometry, resources, choices);
+        if (std::cmp_greater(challenger->scratch_bytes(), max_scratch_bytes)) continue;
+        if (!stopwatch.is_faster(*challenger, *champion)) continue;
+        champion = std::move(challenger);
+        best = std::move(choices);
+        hint = std::move(trial);
+      }
+    }
+  } catch (const std::bad_alloc&) {
+    return hint;
+  }
+}
+
+}  // namespace wingbeat::cpu

@@ -1,0 +1,321 @@
+#include "cpu/planner/planner.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include <wingbeat/error.hpp>
+
+#include "core/text.hpp"
+
+#include "cpu/steps/sweeps.hpp"
+
+namespace wingbeat::cpu {
+namespace {
+
+using core::Buffer;
+using core::concat;
+using core::Storage;
+
+/// A geometry, or a part of one, with its strides in bytes.
+struct Task {
+  Kind kind;
+  int sign;
+  double scale;
+  std::vector<Loop> axes;
+  std::vector<Loop> loops;
+  Storage input;
+  Storage output;
+  bool in_place;
+  bool may_overwrite_input;
+  int threads;
+  /// The task is part of one that the nearer caches cannot hold, and is the first to touch its
+  /// data.
+  bool is_cold = false;
+};
+
+/// Orders loops slowest first, and merges those that continue one another.
+std::vector<Loop> merged(std::vector<Loop> loops) {
+  std::erase_if(loops, [](const Loop& loop) { return loop.size == 1; });
+  std::sort(loops.begin(), loops.end(),
+            [](const Loop& a, const Loop& b) { return std::abs(a.out) > std::abs(b.out); });
+  std::vector<Loop> all;
+  for (const Loop& loop : loops) {
+    if (!all.empty() && all.back().in == loop.size * loop.in &&
+        all.back().out == loop.size * loop.out) {
+      all.back() = {all.back().size * loop.size, loop.in, loop.out};
+    } else {
+      all.push_back(loop);
+    }
+  }
+  return all;
+}
+
+Extent volume(const std::vector<Loop>& loops) {
+  Extent product = 1;
+  for (const Loop& loop : loops) product *= loop.size;
+  return product;
+}
+
+/// Tables grow with the length, so one that no memory could hold is refused before they are made.
+void check_lengths(const core::Geometry& geometry) {
+  static const std::size_t memory = memory_bytes();
+  for (const core::Dimension& axis : geometry.axes) {
+    const std::size_t bytes =
+        static_cast<std::size_t>(axis.size) * core::real_bytes(geometry.precision);
+    if (axis.size > longest_column * (longest_column / 256) || (memory > 0 && bytes / 8 > memory)) {
+      throw OutOfMemory(concat("a line of length ", axis.size,
+                               " is far larger than this machine's ", core::format_bytes(memory),
+                               " of memory; use a shorter one"));
+    }
+  }
+}
+
+class Planner {
+ public:
+  Planner(const Resources& resources, Choices& choices)
+      : lines_(resources, choices),
+        kernels_(*resources.kernels.front()),
+
+        choices_(choices) {}
+
+  StepPointer plan(Task task) {
+    task.loops = merged(std::move(task.loops));
+    task.threads = threads_for_bytes(bytes_of(task), task.threads);
+    task.is_cold = task.is_cold || lines_.model().costs().prefetches(bytes_of(task));
+    if (task.axes.empty()) {
+      return sweep_copies(kernels_, {.scale = task.scale}, {0, 0, task.input, task.output},
+                          innermost(task));
+    }
+    if (task.axes.size() == 1) return plan_axis(task);
+    if (StepPointer blocks = plan_blocks(task)) return blocks;
+    return task.kind == Kind::c2r ? plan_slowest_axis_first(task) : plan_slowest_axis_last(task);
+  }
+
+ private:
+  Index bytes_of(const Task& task) const {
+    return volume(task.axes) * volume(task.loops) * kernels_.complex_bytes /
+           (task.kind == Kind::c2c ? 1 : 2);
+  }
+
+  Sweep sweep_over(const Task& task, Extent inner) const {
+    Sweep sweep{task.loops, task.loops[static_cast<std::size_t>(inner)], lines_.team(task.threads)};
+    sweep.outer.erase(sweep.outer.begin() + inner);
+    return sweep;
+  }
+
+  Sweep innermost(const Task& task) const {
+    if (task.loops.empty()) return {};
+    return sweep_over(task, std::ssize(task.loops) - 1);
+  }
+
+  /// Whether `count` equal parts keep the threads busier than sharing each part would.
+  static bool shares_out_whole(Extent count, Index bytes_each, int threads) {
+    const double busy =
+        static_cast<double>(count) / static_cast<double>(core::ceil_div(count, threads));
+    return busy >= 0.8 * threads_for_bytes(bytes_each, threads);
+  }
+
+  /// Takes the slowest loop in blocks, so that a block has all its axes done while it is in cache.
+  StepPointer plan_blocks(const Task& task) {
+    if (task.loops.empty()) return nullptr;
+    const Loop loop = task.loops.front();
+    const auto is_slower = [&](const Loop& axis) {
+      return std::abs(axis.out) > std::abs(loop.out);
+    };
+    if (std::any_of(task.axes.begin(), task.axes.end(), is_slower)) return nullptr;
+    const Index bytes_each = bytes_of(task) / loop.size;
+    const Extent block = std::max<Extent>(1, caches().l1 / 4 / bytes_each);
+    if (block >= loop.size) return nullptr;
+
+    const Extent blocks = core::ceil_div(loop.size, block);
+    const bool whole = shares_out_whole(blocks, block * bytes_each, task.threads);
+    const auto plan_block = [&](Extent size) {
+      Task part = task;
+      part.loops.front().size = size;
+      if (whole) part.threads = 1;
+      return plan(std::move(part));
+    };
+    StepPointer step = plan_block(block);
+    return repeat(
+        std::move(step), loop.size % block == 0 ? nullptr : plan_block(loop.size % block),
+        {{}, {blocks, block * loop.in, block * loop.out}, lines_.team(whole ? task.threads : 1)});
+  }
+
+  /// The complex transform of the slowest axis, and the task of the other axes.
+  static std::pair<Task, Task> split_off_slowest_axis(const Task& task) {
+    Task slowest = task;
+    slowest.kind = Kind::c2c;
+    slowest.scale = 1;
+    slowest.axes.resize(1);
+    slowest.loops.insert(slowest.loops.end(), task.axes.begin() + 1, task.axes.end());
+    if (task.kind != Kind::c2c)
+      slowest.loops.back().size = core::half_spectrum(task.axes.back().size);
+    Task rest = task;
+    rest.axes.erase(rest.axes.begin());
+    rest.loops.push_back(task.axes.front());
+    return {slowest, rest};
+  }
+
+  StepPointer plan_slowest_axis_last(const Task& task) {
+    auto [slowest, rest] = split_off_slowest_axis(task);
+    slowest.input = task.output;
+    slowest.in_place = true;
+    slowest.is_cold = false;
+    slowest.axes.front().in = slowest.axes.front().out;
+    for (Loop& loop : slowest.loops) loop.in = loop.out;
+    StepPointer first = plan(std::move(rest));
+    return chain(std::move(first), plan(std::move(slowest)), Buffer::output);
+  }
+
+  /// The real output has no room for a half spectrum, so the complex axes work in the input if they
+  /// may, and otherwise in workspace.
+  StepPointer plan_slowest_axis_first(const Task& task) {
+    auto [slowest, rest] = split_off_slowest_axis(task);
+    const bool in_input = task.in_place || task.may_overwrite_input;
+    Index bytes = 0;
+    if (!in_input) {
+      // The same dimensions in both tasks, fastest in the input first.
+      std::vector<std::pair<Loop*, Loop*>> dimensions{{&slowest.axes.front(), &rest.loops.back()}};
+      for (std::size_t i = 0; i < slowest.loops.size(); ++i) {
+        const std::size_t loops = task.loops.size();
+        dimensions.emplace_back(&slowest.loops[i],
+                                i < loops ? &rest.loops[i] : &rest.axes[i - loops]);
+      }
+      std::sort(dimensions.begin(), dimensions.end(), [](const auto& a, const auto& b) {
+        return std::abs(a.first->in) < std::abs(b.first->in);
+      });
+      bytes = kernels_.complex_bytes;
+      for (const auto& [written, read] : dimensions) {
+        written->out = read->in = bytes;
+        bytes *= written->size;
+      }
+      slowest.output = rest.input = Storage::interleaved;
+      rest.may_overwrite_input = true;
+    } else {
+      slowest.output = task.input;
+      slowest.axes.front().out = slowest.axes.front().in;
+      for (Loop& loop : slowest.loops) loop.out = loop.in;
+    }
+    slowest.in_place = in_input;
+    StepPointer first = plan(std::move(slowest));
+    return chain(std::move(first), plan(std::move(rest)),
+                 in_input ? Buffer::input : Buffer::workspace, bytes);
+  }
+
+  /// A line's transform reads and writes it out of order, which a processor's own prefetcher cannot
+  /// follow.
+  void fetch_lines_ahead(const Task& task, const Transform& transform, Sweep& sweep) {
+    const Index bytes = transform.input_bytes(kernels_);
+    if (!task.is_cold || bytes < 4 * cache_line || bytes > caches().l2 / 16) return;
+    if (choices_.decide(concat("ahead", transform.length), {"yes", "no"}) == 1) return;
+    sweep.in_ahead = bytes;
+    sweep.out_ahead = task.in_place ? 0 : transform.output_bytes(kernels_);
+  }
+
+  StepPointer plan_axis(const Task& task) {
+    const Loop axis = task.axes.front();
+    Transform transform{task.kind, axis.size, task.sign, task.scale, task.in_place};
+    AxisLayout layout{axis.in, axis.out, task.input, task.output};
+    // A stride that is never taken may be anything.
+    const Index size = kernels_.complex_bytes;
+    if (transform.inputs() == 1) layout.in = task.input == Storage::real ? size / 2 : size;
+    if (transform.outputs() == 1) layout.out = task.output == Storage::real ? size / 2 : size;
+
+    const bool contiguous = is_contiguous(kernels_, layout.input, layout.in) &&
+                            is_contiguous(kernels_, layout.output, layout.out);
+    const Extent lines = volume(task.loops);
+    const Option option =
+        lines == 1 ? Option{.method = Method::lines}
+                   : lines_.choose(concat("axis", axis.size, "s", std::abs(layout.out)),
+                                   lines_.model().axis_options(transform, layout, task.loops));
+    if (option.method == Method::lines) {
+      const ShortKernel kernel = short_kernel(kernels_.shorts, transform);
+      if (contiguous && kernel != nullptr && lines > 1) {
+        Sweep sweep = innermost(task);
+        fetch_lines_ahead(task, transform, sweep);
+        return sweep_short_lines(kernels_, kernel, 1, transform, sweep);
+      }
+      const bool whole = shares_out_whole(lines, bytes_of(task) / lines, task.threads);
+      transform.in_place = task.in_place && contiguous;
+      StepPointer line = lines_.plan_line(transform, whole ? 1 : task.threads);
+      if (!contiguous) line = through_copies(kernels_, transform, layout, std::move(line));
+      Sweep sweep = innermost(task);
+      if (!whole) sweep.team.threads = 1;
+      if (contiguous) fetch_lines_ahead(task, transform, sweep);
+      return repeat(std::move(line), nullptr, sweep);
+    }
+
+    const Kernels& kernels = *option.kernels;
+    Sweep sweep = sweep_over(task, option.number);
+    if (contiguous) fetch_lines_ahead(task, transform, sweep);
+    if (option.method == Method::rows) {
+      const Extent group = Extent{kernels.lanes} * (task.kind == Kind::c2c ? 1 : 2);
+      return sweep_short_lines(kernels, short_kernel(kernels.rows, transform), group, transform,
+                               sweep);
+    }
+    // Contiguous lines are read in order whatever the tile's width.
+    const ColumnShape shape =
+        lines_.plan_columns(kernels,
+                            {.length = tile_length(transform),
+                             .count = sweep.inner.size,
+                             .pitch = contiguous ? 0 : layout.out,
+                             .stores = option.method == Method::columns,
+                             .array_bytes = contiguous ? 0 : bytes_of(task),
+                             .through_operators = option.method == Method::tiles},
+                            core::ceil_div(task.threads, volume(sweep.outer)));
+    return option.method == Method::columns ? sweep_columns(shape, transform, layout, sweep)
+                                            : sweep_tiles(shape, transform, layout, sweep);
+  }
+
+  LinePlanner lines_;
+  const Kernels& kernels_;
+
+  Choices& choices_;
+};
+
+}  // namespace
+
+int threads_for(const core::Geometry& geometry, int most) {
+  const auto size =
+      static_cast<Index>(geometry.kind == Kind::c2c ? core::complex_bytes(geometry.precision)
+                                                    : core::real_bytes(geometry.precision));
+  return threads_for_bytes(core::volume(geometry.axes) * core::volume(geometry.loops) * size, most);
+}
+
+bool can_use_input(const core::Geometry& geometry) {
+  return geometry.kind == Kind::c2r && geometry.axes.size() > 1 &&
+         geometry.placement == core::Placement::out_of_place;
+}
+
+StepPointer plan_steps(const core::Geometry& geometry, const Resources& resources,
+                       Choices& choices) {
+  if (geometry.kind == Kind::r2r) return plan_r2r(geometry, resources, choices);
+  check_lengths(geometry);
+  const auto in_bytes = [&](const std::vector<core::Dimension>& dimensions) {
+    const auto size = [&](Storage storage) {
+      return static_cast<Index>(core::real_bytes(geometry.precision)) *
+             (storage == Storage::interleaved ? 2 : 1);
+    };
+    std::vector<Loop> loops;
+    loops.reserve(dimensions.size());
+    for (const core::Dimension& dimension : dimensions) {
+      loops.push_back({dimension.size, dimension.input_stride * size(geometry.input),
+                       dimension.output_stride * size(geometry.output)});
+    }
+    return loops;
+  };
+  return Planner(resources, choices)
+      .plan({.kind = geometry.kind,
+             .sign = geometry.sign,
+             .scale = static_cast<double>(geometry.scale),
+             .axes = in_bytes(geometry.axes),
+             .loops = in_bytes(geometry.loops),
+             .input = geometry.input,
+             .output = geometry.output,
+             .in_place = geometry.placement == core::Placement::in_place,
+             .may_overwrite_input = resources.may_overwrite_input,
+             .threads = resources.team.threads});
+}
+
+}  // namespace wingbeat::cpu

@@ -1,0 +1,84 @@
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "cpu/planner/planner.hpp"
+#include "cpu/steps/r2r.hpp"
+
+namespace wingbeat::cpu {
+namespace {
+
+/// The loops of the pass along one axis, fastest last. All passes but the first work in place.
+Sweep sweep_of(const core::Geometry& geometry, std::size_t axis, const auto& in_bytes) {
+  std::vector<Loop> loops;
+  loops.reserve(geometry.loops.size() + geometry.axes.size());
+  for (const core::Dimension& loop : geometry.loops) loops.push_back(in_bytes(loop));
+  for (std::size_t other = 0; other < geometry.axes.size(); ++other) {
+    if (other != axis) loops.push_back(in_bytes(geometry.axes[other]));
+  }
+  std::ranges::sort(loops, std::ranges::greater{}, [](const Loop& l) { return std::abs(l.out); });
+  Sweep sweep;
+  for (const Loop& loop : loops) {
+    const Loop& last = sweep.inner;
+    const bool continues = last.in == loop.in * loop.size && last.out == loop.out * loop.size;
+    if (!continues && last.size > 1) sweep.outer.push_back(last);
+    sweep.inner = {loop.size * (continues ? last.size : 1), loop.in, loop.out};
+  }
+  return sweep;
+}
+
+/// Rows go as many as fit the first-level cache. Columns go by whole cache lines, for which the
+/// second level may have to do.
+void choose_group(R2rPass& pass, bool frugal) {
+  const auto size = static_cast<Index>(core::real_bytes(pass.precision));
+  const Loop& inner = pass.sweep.inner;
+  const Index line_bytes =
+      2 * pass.scheme.fft_length * size * (pass.scheme.fft_kind == Kind::c2c ? 2 : 1);
+  const Extent lanes = cache_line / size;
+  Extent most = caches().l1 / 2 / line_bytes;
+  pass.columns = inner.in == size && inner.out == size && inner.size > 1 && !frugal &&
+                 2 * line_bytes <= caches().l3;
+  if (pass.columns) {
+    most = std::max(most, std::clamp(caches().l2 / 2 / line_bytes, lanes, 4 * lanes));
+    most = std::min(most, caches().l3 / line_bytes);
+  }
+  if (most >= lanes) most -= most % lanes;
+  most = std::max<Extent>(most, 1);
+  const Extent even_share = core::ceil_div(inner.size, core::ceil_div(inner.size, most));
+  pass.group = std::min({core::round_up(even_share, most >= lanes ? lanes : 1), most, inner.size});
+}
+
+}  // namespace
+
+StepPointer plan_r2r(const core::Geometry& geometry, const Resources& resources, Choices& choices) {
+  const auto size = static_cast<Index>(core::real_bytes(geometry.precision));
+  StepPointer steps;
+  for (std::size_t axis = geometry.axes.size(); axis-- > 0;) {
+    const auto in_bytes = [&](const core::Dimension& d) {
+      return Loop{d.size, (steps ? d.output_stride : d.input_stride) * size,
+                  d.output_stride * size};
+    };
+    R2rPass pass{
+        .scheme = {geometry.real_kinds[axis], geometry.axes[axis].size, geometry.orthogonalized},
+        .precision = geometry.precision,
+        .scale = axis == 0 ? geometry.scale : 1,
+        .axis = in_bytes(geometry.axes[axis]),
+        .sweep = sweep_of(geometry, axis, in_bytes)};
+    choose_group(pass, resources.frugal);
+
+    // The threads share out the tiles, or else the FFT of the only one.
+    Extent tiles = core::ceil_div(pass.sweep.inner.size, pass.group);
+    for (const Loop& loop : pass.sweep.outer) tiles *= loop.size;
+    pass.sweep.team = resources.team;
+    pass.sweep.team.threads = static_cast<int>(std::min<Extent>(resources.team.threads, tiles));
+    Resources inner = resources;
+    if (tiles > 1) inner.team.threads = 1;
+    StepPointer step = sweep_short_dct(pass);
+    if (!step) step = sweep_r2r(pass, plan_steps(pass.fft_geometry(), inner, choices));
+    steps =
+        steps ? chain(std::move(steps), std::move(step), core::Buffer::output) : std::move(step);
+  }
+  return steps;
+}
+
+}  // namespace wingbeat::cpu

@@ -1,0 +1,83 @@
+#include "cpu/steps/step.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "core/text.hpp"
+#include "cpu/thread_pool.hpp"
+
+namespace wingbeat::cpu {
+
+void Team::share_out(Extent count, Byte* scratch, Index bytes, Call call,
+                     const void* context) const {
+  struct Job {
+    Extent count;
+    Extent parts;
+    Byte* scratch;
+    Index bytes;
+    Call call;
+    const void* context;
+    std::atomic<Extent> next{0};
+  };
+  const int tasks = static_cast<int>(std::min<Extent>(threads, count));
+  if (tasks <= 1) return call(context, 0, count, scratch);
+  Job job{count, Extent{2} * tasks, scratch, core::round_up(bytes, cache_line), call, context};
+
+  // Ranges shrink as the work runs out, so that threads of unequal speed finish together.
+  const auto task = [](void* shared, int index) noexcept {
+    Job& all = *static_cast<Job*>(shared);
+    for (Extent first = all.next.load(); first < all.count;) {
+      const Extent last = first + core::ceil_div(all.count - first, all.parts);
+      if (!all.next.compare_exchange_weak(first, last)) continue;
+      all.call(all.context, first, last, all.scratch + index * all.bytes);
+      first = all.next.load();
+    }
+  };
+  if (executor != nullptr) {
+    executor->run(tasks, task, &job);
+  } else {
+    run_on_pool(tasks, task, &job);
+  }
+}
+
+std::string name_of(const Transform& transform) {
+  const char* real = transform.kind == Kind::r2c ? "r2c" : "c2r";
+  return core::concat(transform.kind == Kind::c2c ? "c2c" : real, " of ", transform.length);
+}
+
+core::Trip trip_of(const Transform& transform, const Kernels& kernels, Extent count,
+                   std::string method) {
+  return {.work = name_of(transform),
+          .method = std::move(method),
+          .bytes_read = static_cast<std::size_t>(count * transform.input_bytes(kernels)),
+          .bytes_written = static_cast<std::size_t>(count * transform.output_bytes(kernels))};
+}
+
+void append(Trips& trips, const Trips& more, core::Buffer source, core::Buffer target) {
+  for (core::Trip trip : more) {
+    for (core::Buffer* buffer : {&trip.source, &trip.target}) {
+      if (*buffer != core::Buffer::workspace) {
+        *buffer = *buffer == core::Buffer::input ? source : target;
+      }
+    }
+    trips.push_back(std::move(trip));
+  }
+}
+
+Trips fuse_in_cache(Trips trips) {
+  const auto fits = [](const core::Trip& trip) {
+    return std::cmp_less_equal(trip.bytes_written, caches().l2);
+  };
+  if (!std::all_of(trips.begin(), trips.end(), fits)) return trips;
+  core::Trip fused = trips.front();
+  for (std::size_t i = 1; i < trips.size(); ++i) {
+    if (trips[i].work != trips[i - 1].work) fused.work += ", " + trips[i].work;
+    fused.method += "; then " + trips[i].method;
+  }
+  fused.target = trips.back().target;
+  fused.bytes_written = trips.back().bytes_written;
+  return {fused};
+}
+
+}  // namespace wingbeat::cpu

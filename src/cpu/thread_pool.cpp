@@ -1,0 +1,147 @@
+#include "cpu/thread_pool.hpp"
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cfenv>
+#include <chrono>
+#include <csignal>
+
+#include "cpu/machine.hpp"
+
+namespace wingbeat::cpu {
+namespace {
+
+/// Long enough to bridge the gap between two trips, and short beside a time slice.
+constexpr auto spin_time = std::chrono::microseconds(100);
+
+void pause_core() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#else
+  asm volatile("yield");
+#endif
+}
+
+/// A number for which threads can wait. Unlike std::atomic's waiting, it keeps no state elsewhere
+/// that a fork could leave stale.
+struct alignas(cache_line) Counter {
+  template <class Condition>
+  void await(const Condition& holds) {
+    const auto start = std::chrono::steady_clock::now();
+    for (unsigned spins = 1; !holds(value.load()); ++spins) {
+      pause_core();
+      if (spins % 64 != 0 || std::chrono::steady_clock::now() - start < spin_time) continue;
+      ++sleepers;
+      for (int seen = value.load(); !holds(seen); seen = value.load()) {
+        syscall(SYS_futex, &value, FUTEX_WAIT_PRIVATE, seen, nullptr, nullptr, 0);
+      }
+      --sleepers;
+      return;
+    }
+  }
+
+  void wake(int threads) {
+    if (sleepers.load() > 0) {
+      syscall(SYS_futex, &value, FUTEX_WAKE_PRIVATE, threads, nullptr, nullptr, 0);
+    }
+  }
+
+  void reset() {
+    value = 0;
+    sleepers = 0;
+  }
+
+  std::atomic<int> value{0};
+  std::atomic<int> sleepers{0};
+};
+
+/// Has no destructor, and its threads are never joined: they sleep until the process ends.
+class Pool {
+ public:
+  bool try_run(int count, Executor::Task task, void* context) {
+    if (busy_.exchange(true, std::memory_order_acquire)) return false;
+    if (threads_ < count - 1) grow(count - 1);
+    task_ = task;
+    context_ = context;
+    count_ = count;
+    std::fegetenv(&environment_);
+    unfinished_.value = count;
+    unclaimed_.value = count;
+    unclaimed_.wake(count - 1);
+    // The caller claims tasks too, so it never waits for a thread that is slow to wake.
+    work(false);
+    unfinished_.await([](int left) { return left == 0; });
+    busy_.store(false, std::memory_order_release);
+    return true;
+  }
+
+  /// A forked child has none of the threads.
+  void forget_threads() {
+    threads_ = 0;
+    unclaimed_.reset();
+    unfinished_.reset();
+    busy_ = false;
+  }
+
+ private:
+  void work(bool is_helper) {
+    for (int left = unclaimed_.value.load(); left > 0;) {
+      if (!unclaimed_.value.compare_exchange_weak(left, left - 1)) continue;
+      // Bits must not depend on the thread, so all round and flush to zero as the caller does.
+      if (is_helper) std::fesetenv(&environment_);
+      task_(context_, count_ - left);
+      if (--unfinished_.value == 0) unfinished_.wake(1);
+      left = unclaimed_.value.load();
+    }
+  }
+
+  static void* serve(void* self) {
+    auto& pool = *static_cast<Pool*>(self);
+    for (;;) {
+      pool.unclaimed_.await([](int left) { return left > 0; });
+      pool.work(true);
+    }
+  }
+
+  void grow(int threads) {
+    // The program's signals are not for these threads, but faults must still reach its handlers.
+    sigset_t blocked;
+    sigset_t before;
+    sigfillset(&blocked);
+    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    for (pthread_t thread{}; threads_ < threads; ++threads_) {
+      if (pthread_create(&thread, nullptr, serve, this) != 0) break;
+      pthread_setname_np(thread, "wingbeat");
+      pthread_detach(thread);
+    }
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  }
+
+  Counter unclaimed_;
+  Counter unfinished_;
+  std::atomic<bool> busy_{false};
+  int threads_ = 0;
+  int count_ = 0;
+  Executor::Task task_ = nullptr;
+  void* context_ = nullptr;
+  std::fenv_t environment_{};
+};
+
+constinit Pool pool;
+
+[[maybe_unused]] const int fork_handler =
+    pthread_atfork(nullptr, nullptr, [] { pool.forget_threads(); });
+
+}  // namespace
+
+void run_on_pool(int count, Executor::Task task, void* context) {
+  if (pool.try_run(count, task, context)) return;
+  for (int index = 0; index < count; ++index) task(context, index);
+}
+
+}  // namespace wingbeat::cpu

@@ -1,0 +1,255 @@
+#include <gtest/gtest.h>
+
+#include <atomic>
+#include <cfenv>
+#include <complex>
+#include <cstdlib>
+#include <new>
+#include <thread>
+#include <vector>
+
+#include <wingbeat/wingbeat.hpp>
+
+#include "cpu/instruction_set.hpp"
+#include "cpu/memory.hpp"
+#include "hinted.hpp"
+#include "support/check.hpp"
+
+namespace {
+
+std::atomic<long> allocations{0};
+
+void* allocate(std::size_t bytes, std::size_t alignment) {
+  ++allocations;
+  void* memory = nullptr;
+  if (posix_memalign(&memory, alignment, bytes) != 0) throw std::bad_alloc();
+  return memory;
+}
+
+}  // namespace
+
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+// Not inlined, or g++ takes the pairs for mismatched.
+[[gnu::noinline]] void* operator new(std::size_t bytes) { return allocate(bytes, 16); }
+[[gnu::noinline]] void* operator new(std::size_t bytes, std::align_val_t /*to*/) {
+  return allocate(bytes, 256);
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept {
+  std::free(memory);
+}
+[[gnu::noinline]] void operator delete(void* memory, std::align_val_t /*to*/) noexcept {
+  std::free(memory);
+}
+#endif
+
+namespace wingbeat::test {
+namespace {
+
+using Signal = std::vector<std::complex<double>>;
+
+Signal ramp(Extent length) {
+  Signal signal(static_cast<std::size_t>(length));
+  for (std::size_t i = 0; i < signal.size(); ++i) signal[i] = {static_cast<double>(i % 97), 1};
+  return signal;
+}
+
+std::string choice_of(const std::string& spelling, const core::Planning& planning) {
+  return cpu::engine()
+      .plan(core::lay_out(Problem::parse(spelling)).geometry, planning)
+      ->recipe()
+      .choice;
+}
+
+/// Runs its tasks backwards on the calling thread, and counts them.
+class Backwards final : public Executor {
+ public:
+  int concurrency() const noexcept override { return 3; }
+  void run(int count, Task task, void* context) override {
+    most_tasks_ = std::max(most_tasks_, count);
+    while (count-- > 0) task(context, count);
+  }
+  int most_tasks() const { return most_tasks_; }
+
+ private:
+  int most_tasks_ = 0;
+};
+
+/// Sets a variable of the environment for its own lifetime.
+class Variable {
+ public:
+  Variable(const char* name, const char* value) : name_(name) {
+    setenv(name, value, 1);  // NOLINT(concurrency-mt-unsafe)
+  }
+  Variable(const Variable&) = delete;
+  Variable& operator=(const Variable&) = delete;
+  ~Variable() { unsetenv(name_); }  // NOLINT(concurrency-mt-unsafe)
+
+ private:
+  const char* name_;
+};
+
+TEST(Cpu, UnknownInstructionSetIsRefusedWithTheUsableOnes) {
+  try {
+    cpu::make_engine("mmx");
+    FAIL();
+  } catch (const InvalidArgument& error) {
+    EXPECT_NE(std::string(error.what()).find(cpu::usable_instruction_sets().back()),
+              std::string::npos);
+  }
+}
+
+TEST(Cpu, ThreadsComeFromTheOptionThenTheEnvironment) {
+  const Problem problem = Problem::c2c<double>({512, 512});
+  const Variable threads("WINGBEAT_THREADS", "5");
+  EXPECT_NE(Plan(problem).explain().find("5 threads"), std::string::npos);
+  EXPECT_NE(Plan(problem, {.threads = 2}).explain().find("2 threads"), std::string::npos);
+}
+
+TEST(Cpu, BadThreadCountInTheEnvironmentIsRefused) {
+  for (const char* value : {"many", "-1", "2x"}) {
+    const Variable threads("WINGBEAT_THREADS", value);
+    EXPECT_THROW(Plan(Problem::c2c<float>({64})), InvalidArgument) << value;
+  }
+}
+
+TEST(Cpu, SmallProblemTakesOneThreadAndNoWorkspace) {
+  const Plan plan(Problem::c2c<float>({1000}), {.threads = 16});
+  EXPECT_NE(plan.explain().find("1 thread)"), std::string::npos);
+  EXPECT_EQ(plan.workspace_bytes(), 0U);
+}
+
+TEST(Cpu, UsesTheCallersExecutorWithinItsConcurrency) {
+  for (const char* problem : {"c2c:f64:131072", "r2c:f32:600x500", "c2c:f64:65537"}) {
+    const auto executor = std::make_shared<Backwards>();
+    Target target({.threads = 8, .executor = executor});
+    EXPECT_TRUE(check(target, problem));
+    EXPECT_EQ(executor->most_tasks(), 3) << problem;
+  }
+}
+
+TEST(Cpu, ManyCallersOfOneThreadedPlanGetTheSameBits) {
+  const Extent length = 100003;
+  const Plan plan(Problem::c2c<double>({length}), {.threads = 3});
+  const Signal input = ramp(length);
+  Signal expected(input.size());
+  plan.execute(input, expected);
+  std::atomic<int> wrong{0};
+  std::vector<std::thread> callers(4);
+  for (std::thread& caller : callers) {
+    caller = std::thread([&] {
+      Signal output(input.size());
+      for (int i = 0; i < 8; ++i) {
+        plan.execute(input, output);
+        wrong += output == expected ? 0 : 1;
+      }
+    });
+  }
+  for (std::thread& caller : callers) caller.join();
+  EXPECT_EQ(wrong, 0);
+}
+
+TEST(Cpu, PoolRoundsAsItsCallerDoes) {
+  const Problem problem = Problem::c2c<double>({1024}).batch(512);
+  const Plan alone(problem, {.threads = 1});
+  const Plan shared(problem, {.threads = 3});
+  const Signal input = ramp(problem.input_size());
+  Signal expected(input.size());
+  Signal output(input.size());
+  shared.execute(input, output);
+  std::fesetround(FE_UPWARD);
+  alone.execute(input, expected);
+  shared.execute(input, output);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_TRUE(output == expected);
+}
+
+TEST(Cpu, SteadyStateAllocatesNothing) {
+  for (const Extent length : {16, 1000, 1009, 20000, 1 << 17}) {
+    const Plan plan(Problem::c2c<double>({length}), {.threads = 2});
+    const Signal input = ramp(length);
+    Signal output(input.size());
+    plan.execute(input, output);
+    const long before = allocations;
+    for (int i = 0; i < 3; ++i) plan.execute(input, output);
+    EXPECT_EQ(allocations, before) << length;
+  }
+}
+
+TEST(Cpu, WorkspaceIsLentOnceAtATimeAndThenAgain) {
+  std::byte* first = nullptr;
+  {
+    const cpu::Workspace loan(3 << 20);
+    first = loan.data();
+  }
+  const cpu::Workspace again(1000);
+  const cpu::Workspace another(1000);
+  EXPECT_EQ(again.data(), first);
+  EXPECT_NE(another.data(), first);
+}
+
+TEST(Cpu, CapOnWorkspaceNarrowsTilesAndDropsThreads) {
+  const Problem problem = Problem::c2c<float>({2048, 256});
+  const std::size_t cap = 200 << 10;
+  ASSERT_GT(Plan(problem, {.threads = 4}).workspace_bytes(), cap);
+  Target target({.threads = 4, .max_workspace_bytes = cap});
+  EXPECT_LE(Plan(problem, target.options()).workspace_bytes(), cap);
+  EXPECT_TRUE(check(target, problem));
+}
+
+TEST(Cpu, LengthBeyondAnyMemoryIsRefusedAtOnce) {
+  for (const Extent length : {Extent{1} << 50, (Extent{1} << 52) - 47}) {
+    EXPECT_THROW(Plan(Problem::c2c<float>({length})), OutOfMemory);
+  }
+}
+
+TEST(Cpu, TablesOfALongLineAreASmallPartOfIt) {
+  EXPECT_LT(Plan(Problem::r2c<double>({Extent{1} << 26})).table_bytes(), std::size_t{16} << 20);
+}
+
+TEST(Cpu, LongLineIsNotSplitIntoAFewHugeColumns) {
+  for (const std::string& name : cpu::usable_instruction_sets()) {
+    const auto engine = cpu::make_engine(name);
+    for (const Extent length : {Extent{1} << 24, Extent{1} << 26, Extent{30'000'000}}) {
+      const core::Layout layout = core::lay_out(Problem(Kind::c2c, Precision::f32, {length}));
+      for (const int threads : {1, 4}) {
+        const PlanOptions options{.threads = threads};
+        const auto program = engine->plan(layout.geometry, {options, ""});
+        EXPECT_LT(program->workspace_bytes() + program->table_bytes(),
+                  static_cast<std::size_t>(length) * sizeof(std::complex<float>) / 4)
+            << name << ", " << threads << " threads: " << program->recipe().choice;
+      }
+    }
+  }
+}
+
+TEST(Cpu, MeasuredPlanIsRightAndItsChoiceReplays) {
+  const PlanOptions measure{
+      .effort = Effort::measure, .threads = 1, .time_limit = std::chrono::milliseconds(100)};
+  Target target(measure);
+  for (const char* problem : {"c2c:f32:720", "c2r:f64:30x42:inplace", "r2c:f32:1009:b3",
+                              "c2c:f64:20x36:isplit:osplit:istrides=-36,1:ostrides=1,-20"}) {
+    EXPECT_TRUE(check(target, problem));
+    const std::string choice = choice_of(problem, {measure, {}});
+    EXPECT_EQ(choice_of(problem, {{.threads = 1}, choice}), choice);
+  }
+}
+
+TEST(Cpu, HintIsFollowed) {
+  const std::string hint = "line720=split24/" + cpu::engine().info().architecture;
+  HintedTarget target(cpu::engine(), hint);
+  const std::string usual = choice_of("c2c:f64:720", {});
+  ASSERT_FALSE(usual.starts_with(hint));
+  EXPECT_TRUE(choice_of("c2c:f64:720", {{}, hint}).starts_with(hint));
+  EXPECT_TRUE(check(target, "c2c:f64:720"));
+}
+
+TEST(Cpu, HintThatNamesNothingIsIgnored) {
+  const std::string usual = choice_of("c2c:f32:720", {});
+  for (const char* hint : {"=", ",,", "line720", "line720=", "line720=split7/avx512", "\xff=\n"}) {
+    EXPECT_EQ(choice_of("c2c:f32:720", {{}, hint}), usual);
+  }
+}
+
+}  // namespace
+}  // namespace wingbeat::test

@@ -1,0 +1,115 @@
+// The conformance suite meets only the plans that the model picks on this machine. Other caches, a
+// measurement or old wisdom can pick any option, so here each of them runs.
+
+#include <gtest/gtest.h>
+
+#include <string>
+#include <vector>
+
+#include "core/text.hpp"
+#include "cpu/planner/planner.hpp"
+#include "hinted.hpp"
+#include "support/check.hpp"
+
+namespace wingbeat::test {
+namespace {
+
+using core::concat;
+
+class Options : public testing::TestWithParam<std::string> {
+ protected:
+  /// Checks the plans that differ from the hinted one in one decision, and for an axis, those that
+  /// differ from these in one more.
+  void check_options(const std::string& spelling, int threads = 1, const std::string& hint = {}) {
+    const core::Geometry geometry = core::lay_out(Problem::parse(spelling)).geometry;
+    cpu::Choices choices(hint);
+    cpu::plan_steps(geometry, {cpu::kernels_of(GetParam(), geometry.precision), {threads}},
+                    choices);
+    check_hint(spelling, threads, hint);
+    for (const cpu::Choices::Decision& decision : choices.decisions()) {
+      if (hint.starts_with(decision.subject + "=")) continue;
+      for (std::size_t i = 1; i < decision.options.size(); ++i) {
+        const std::string forced = concat(decision.subject, "=", decision.options[i], ",", hint);
+        if (hint.empty() && decision.subject.starts_with("axis") && geometry.axes.size() == 1) {
+          check_options(spelling, threads, forced);
+        } else {
+          check_hint(spelling, threads, forced);
+        }
+      }
+    }
+  }
+
+  void check_hint(const std::string& spelling, int threads, const std::string& hint) {
+    HintedTarget target(*engine_, hint, {.threads = threads});
+    EXPECT_TRUE(check(target, spelling, {.guard_bytes = 0}));
+  }
+
+  /// Each kind, direction and placement comes up, and most have a scale.
+  static std::vector<std::string> variants(const std::string& shape) {
+    std::vector<std::string> all;
+    for (const char* precision : {":f32:", ":f64:"}) {
+      all.push_back(concat("c2c", precision, shape));
+      all.push_back(concat("c2c", precision, shape, ":inverse:inplace"));
+      all.push_back(concat("r2c", precision, shape, ":norm=ortho:inplace"));
+      all.push_back(concat("r2c", precision, shape, ":inverse"));
+      all.push_back(concat("c2r", precision, shape, ":inplace"));
+      all.push_back(concat("c2r", precision, shape, ":forward"));
+    }
+    return all;
+  }
+
+ private:
+  std::unique_ptr<const core::Engine> engine_ = cpu::make_engine(GetParam());
+};
+
+TEST_P(Options, AllAreRightForShortLines) {
+  for (int length = 1; length <= 130; ++length) {
+    for (const std::string& problem : variants(concat(length))) check_options(problem);
+  }
+}
+
+TEST_P(Options, EveryRadixIsRightInEveryPlace) {
+  for (int radix = 2; radix <= cpu::max_radix; ++radix) {
+    for (const char* precision : {"c2c:f32:", "c2c:f64:"}) {
+      for (const char* rest : {"", ":inverse:inplace"}) {
+        for (const std::string& name : cpu::usable_instruction_sets()) {
+          check_hint(concat(precision, radix * 19, rest), 1,
+                     concat("line", radix * 19, "=fused", radix, "/", name));
+        }
+        check_options(concat(precision, radix, "x11:axes=0", rest));
+        check_options(concat(precision, radix * 3, "x9:axes=0", rest));
+      }
+    }
+  }
+}
+
+TEST_P(Options, AllAreRightForRaggedBatches) {
+  for (int length = 1; length <= 37; ++length) {
+    for (const std::string& problem : variants(concat(length, ":b35"))) check_options(problem);
+  }
+}
+
+TEST_P(Options, AllAreRightForLongerLines) {
+  for (const char* length : {"192", "256", "512", "693", "1013", "1021", "1517", "4374", "8219"}) {
+    for (const std::string& problem : variants(length)) check_options(problem);
+  }
+}
+
+TEST_P(Options, AllAreRightForSeveralAxes) {
+  for (const char* shape : {"5x6:b301", "47x18", "9x16x10"}) {
+    for (const std::string& problem : variants(shape)) check_options(problem);
+  }
+}
+
+TEST_P(Options, AllAreRightOnThreads) {
+  for (const char* problem :
+       {"c2c:f64:40320:inverse", "r2c:f64:59049", "c2c:f64:30011:inplace", "c2r:f64:250x300"}) {
+    check_options(problem, 3);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Cpu, Options, testing::ValuesIn(cpu::usable_instruction_sets()),
+                         [](const auto& instance) { return instance.param; });
+
+}  // namespace
+}  // namespace wingbeat::test
