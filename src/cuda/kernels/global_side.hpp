@@ -1,0 +1,141 @@
+#pragma once
+
+#include "cuda/kernels/lines.hpp"
+#include "cuda/kernels/memory_access.hpp"
+#include "cuda/kernels/ports/port.hpp"
+#include "wingbeat/kernel/detail/hardware.hpp"
+
+namespace wingbeat::cuda {
+
+/// A tile's input or output in device memory, or the port that stands for it.
+template <class Spec, bool IsOutput>
+class GlobalSide {
+ public:
+  using Real = typename Spec::Real;
+  using Value = wk::Complex<Real>;
+  using OwnPort = wk::Select<IsOutput, typename Spec::Store, typename Spec::Load>;
+
+  static constexpr Side side = IsOutput ? Spec::trip.output : Spec::trip.input;
+  static constexpr Format format = side.format;
+  static constexpr bool streams = side.streams;
+  static constexpr int offset_form = IsOutput ? output_offset : input_offset;
+  static constexpr int element_reals = format == Format::interleaved ? 2 : 1;
+
+  WINGBEAT_DEVICE GlobalSide(const TripArguments& arguments, const Lines<Spec>& lines)
+      : data_(static_cast<Real*>(IsOutput ? arguments.output[0] : arguments.input[0])),
+        imaginary_(static_cast<Real*>(IsOutput ? arguments.output[1] : arguments.input[1])),
+        scale_(static_cast<Real>(arguments.scale)),
+        port_(arguments.ports[IsOutput ? 1 : 0]),
+        lines_(lines) {}
+
+  WINGBEAT_DEVICE const Lines<Spec>& lines() const { return lines_; }
+
+  WINGBEAT_DEVICE bool is_aligned() const {
+    if constexpr (is_port<OwnPort>) return OwnPort::is_aligned(port_);
+    return format != Format::interleaved ||
+           reinterpret_cast<unsigned long long>(data_) % sizeof(Value) == 0;
+  }
+
+  template <class Index>
+  WINGBEAT_DEVICE Value load(const wk::Element<Index>& element) const {
+    if constexpr (is_port<OwnPort>) {
+      return OwnPort::load(port_, site_of(element));
+    } else {
+      return read(line_offset(lines_.clamp(element.line)) + offset(element.base),
+                  offset(element.step), element.aligned);
+    }
+  }
+
+  template <class Index>
+  WINGBEAT_DEVICE void store(const wk::Element<Index>& element, const Value& value) const {
+    if (!lines_.has(element.line)) return;
+    if constexpr (is_port<OwnPort>) {
+      OwnPort::store(port_, site_of(element), Spec::trip.scaled ? value * scale_ : value);
+    } else {
+      write(line_offset(element.line) + offset(element.base), offset(element.step), element.aligned,
+            value);
+    }
+  }
+
+  /// `read(element)` gives any element of the same line.
+  template <class Read>
+  WINGBEAT_DEVICE void store_mixed(wk::Element<> element, const Read& read) const {
+    if (!lines_.has(element.line)) return;
+    OwnPort::store_mixed(port_, site_of(element), [&](int row, int plane) WINGBEAT_LAMBDA {
+      element.base[1] = row;
+      element.base[2] = plane;
+      return Spec::trip.scaled ? read(element) * scale_ : read(element);
+    });
+  }
+
+  /// The factor on a bin of a convolution, for a port that has its own.
+  WINGBEAT_DEVICE Value factor(const wk::Element<>& element) const {
+    return OwnPort::factor(port_, site_of(element));
+  }
+
+  WINGBEAT_DEVICE long long line_offset(int line) const {
+    return lines_.template form<offset_form, long long>(line);
+  }
+
+  /// The element at `base + step`, where `step` is a constant.
+  WINGBEAT_DEVICE Value read(long long base, long long step, bool aligned) const {
+    const Real* at = data_ + base * element_reals + step * element_reals;
+    if constexpr (is_port<OwnPort>) {
+      return OwnPort::load(port_, {port_.offset + base + step, 0, 0, aligned});
+    } else if constexpr (format == Format::real) {
+      return {wk::read_ahead<streams>(at), 0};
+    } else if constexpr (format == Format::split) {
+      return {*at, (imaginary_ + base)[step]};
+    } else {
+      return aligned ? wk::read_pair_ahead<streams>(at)
+                     : Value{wk::read_alone(at), wk::read_alone(at + 1)};
+    }
+  }
+
+  WINGBEAT_DEVICE void write(long long base, long long step, bool aligned, Value value) const {
+    if constexpr (Spec::trip.scaled) value = value * scale_;
+    Real* at = data_ + base * element_reals + step * element_reals;
+    if constexpr (is_port<OwnPort>) {
+      OwnPort::store(port_, {port_.offset + base + step, 0, 0, aligned}, value);
+    } else if constexpr (format == Format::real) {
+      *at = value.re;
+    } else if constexpr (format == Format::split) {
+      *at = value.re;
+      (imaginary_ + base)[step] = value.im;
+    } else if (aligned) {
+      wk::write_pair_behind<streams>(at, value);
+    } else {
+      wk::write_alone(at, value.re);
+      wk::write_alone(at + 1, value.im);
+    }
+  }
+
+ private:
+  template <class Index>
+  WINGBEAT_DEVICE Site site_of(const wk::Element<Index>& element) const {
+    return {port_.offset + line_offset(lines_.clamp(element.line)),
+            offset(element.base),
+            offset(element.step),
+            element.aligned,
+            {static_cast<int>(element.index(0)), static_cast<int>(element.index(1)),
+             static_cast<int>(element.index(2))}};
+  }
+
+  template <class Index>
+  static WINGBEAT_DEVICE long long offset(const Index* indices) {
+    long long total = 0;
+    wk::unroll<max_axes>([&]<int axis>() WINGBEAT_LAMBDA {
+      constexpr long long stride = side.strides[axis];
+      total += indices[axis] * stride;
+    });
+    return total;
+  }
+
+  Real* data_;
+  Real* imaginary_;
+  Real scale_;
+  const PortArguments& port_;
+  Lines<Spec> lines_;
+};
+
+}  // namespace wingbeat::cuda

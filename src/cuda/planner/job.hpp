@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "core/geometry.hpp"
+#include "core/recipe.hpp"
+#include "cuda/kernels/trip.hpp"
+
+namespace wingbeat::cuda {
+
+struct PortText;
+
+/// Where an array starts.
+struct Place {
+  core::Buffer buffer = core::Buffer::input;
+  std::size_t offset_bytes = 0;
+};
+
+struct JobSide {
+  Place place;
+  Format format = Format::interleaved;
+  Operator op = Operator::none;
+  /// The elements by which it moves for each item of a route that runs in chunks.
+  Extent advance = 0;
+  /// Null for a plain array.
+  std::shared_ptr<const PortText> port = nullptr;
+};
+
+struct JobAxis {
+  int length = 1;
+  Extent input_stride = 0;
+  Extent output_stride = 0;
+  Extent carried = 1;
+};
+
+/// What one trip computes, and on what. How it does so is a `Design`.
+struct Job {
+  Precision precision = Precision::f32;
+  Pass pass = Pass::forward;
+  int sign = -1;
+  /// The time side is real, and the other has half of axis 0.
+  bool real = false;
+  long double scale = 1;
+  std::vector<JobAxis> axes;
+  /// Fastest first.
+  std::vector<Loop> loops;
+  JobSide input;
+  JobSide output;
+  Whole whole;
+
+  Extent lines() const;
+  /// The distance between neighbouring lines, counting what an operator adds.
+  Extent line_stride(bool on_output) const;
+  Extent stride(std::size_t axis, bool on_output) const {
+    return on_output ? axes[axis].output_stride : axes[axis].input_stride;
+  }
+  const JobSide& side(bool on_output) const { return on_output ? output : input; }
+  /// Whether an operator on this side sees an axis of which the tile has only a piece.
+  bool is_partial(bool on_output) const;
+  /// The elements of one line that lie in memory along an axis.
+  int stored(std::size_t axis, bool on_output) const;
+  /// The bytes of one array's element: half of a complex number, where those are split.
+  int element_bytes(bool on_output) const;
+  /// The bytes that the trip reads or writes.
+  double traffic(bool on_output) const;
+};
+
+/// Puts a job's loops in the order that makes neighbouring lines neighbours in memory, with
+/// `outermost` after them, and merges those that it can.
+void order_loops(Job& job, const Loop& outermost);
+
+/// The job that does the same steps in reverse, from the output to the input.
+Job transposed(Job job);
+
+Format format_of(core::Storage storage);
+
+}  // namespace wingbeat::cuda

@@ -1,0 +1,90 @@
+#include "cuda/user_ports.hpp"
+
+#include <string_view>
+
+#include "core/element.hpp"
+
+namespace wingbeat::cuda {
+namespace {
+
+using core::concat;
+
+/// The compiler takes these for the names of files.
+constexpr std::string_view expression_names[] = {"the load's expression", "the store's expression"};
+
+const char* data_type(const ElementOperator& step) {
+  constexpr const char* names[] = {"float",           "double",        "Complex<float>",
+                                   "Complex<double>", "signed char",   "unsigned char",
+                                   "short",           "unsigned short"};
+  if (!step.data) return "void";
+  const auto type = static_cast<std::size_t>(step.data->type());
+  if (type >= std::size(names) || step.data->imaginary_data() != nullptr) {
+    throw InvalidArgument(
+        "an operator's data is split or has 16-bit floats; use a plain array of another type");
+  }
+  return names[type];
+}
+
+std::string definition_of(const ElementOperator& step, Precision precision, bool real,
+                          bool output) {
+  return concat(
+      "#include \"wingbeat/kernel/complex.hpp\"\nnamespace wingbeat::kernel {\n"
+      "struct ",
+      output ? "UserStore" : "UserLoad", " {\n  using Real = ", real_name(precision),
+      ";\n  using Value = ", real ? "Real" : "Complex<Real>", ";\n  using Data = ", data_type(step),
+      ";\n  static WINGBEAT_DEVICE Value expression(Value value, long long index, const Data* "
+      "data) {\n    return\n#line 1 \"",
+      expression_names[output], "\"\n", step.expression,
+      "\n    ;\n  }\n#line 1 \"trip.cu\"\n};\n}\n");
+}
+
+}  // namespace
+
+PortText user_array(const core::Geometry& geometry, const PlanOptions& options, bool output) {
+  const ElementOperator& step = output ? options.store : options.load;
+  const core::Storage storage = output ? geometry.output : geometry.input;
+  const bool real = storage == core::Storage::real;
+  PortText port{{}, include_line("ports/array.hpp"), {}, geometry.stored != StoredType::native};
+  std::string step_type = "Unchanged";
+  std::vector<std::string> parts;
+  if (port.is_virtual) parts.emplace_back(geometry.stored == StoredType::f16 ? "half" : "bfloat16");
+  if (step) {
+    port.preamble += definition_of(step, geometry.precision, real, output);
+    step_type = concat(
+        "Expression<",
+        listed(output ? "wingbeat::kernel::UserStore" : "wingbeat::kernel::UserLoad", real), ">");
+    parts.emplace_back("the user's");
+  }
+  if (!parts.empty()) port.description = core::join(parts, " and ") + (output ? " store" : " load");
+  port.type = concat("Array<", real_name(geometry.precision), ", Format(",
+                     static_cast<int>(format_of(storage)), "), Stored(",
+                     static_cast<int>(geometry.stored), "), ", step_type, ">");
+  return port;
+}
+
+const void* user_data(const Gpu& gpu, const ElementOperator& step) {
+  if (!step || !step.data) return nullptr;
+  const void* address = step.data->data();
+  const Residence residence = gpu.context().driver->residence(address);
+  if (residence.kind == Residence::Kind::pageable ||
+      (residence.kind == Residence::Kind::device && residence.device != gpu.context().device)) {
+    throw InvalidArgument(concat("an operator's data is not in the memory of cuda:",
+                                 gpu.context().device, "; copy it there"));
+  }
+  const auto bytes = static_cast<std::uintptr_t>(core::bytes_of(step.data->type()));
+  if (reinterpret_cast<std::uintptr_t>(address) % bytes != 0) {
+    throw InvalidArgument(concat("an operator's data is not aligned to ", bytes, " bytes"));
+  }
+  return address;
+}
+
+void blame_expression(const DeviceError& error) {
+  const std::string_view log = error.what();
+  for (const std::string_view name : expression_names) {
+    if (const std::size_t start = log.find(name); start != std::string_view::npos) {
+      throw InvalidArgument(std::string(log.substr(start)));
+    }
+  }
+}
+
+}  // namespace wingbeat::cuda

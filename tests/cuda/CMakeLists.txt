@@ -1,0 +1,74 @@
+set(kernel_cache WINGBEAT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+
+add_library(wingbeat_cuda_support STATIC compile_only.cpp)
+target_link_libraries(wingbeat_cuda_support PUBLIC wingbeat_test_support wingbeat_emulator)
+
+find_package(CLI11 QUIET)
+if(CLI11_FOUND)
+  add_executable(wingbeat-check check/main.cpp check/options.cpp)
+  target_link_libraries(wingbeat-check PRIVATE wingbeat_cuda_support CLI11::CLI11)
+  set_source_files_properties(check/options.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+  function(wingbeat_add_check name)
+    add_test(NAME cuda.${name} COMMAND wingbeat-check --jobs 1 ${ARGN})
+    set_tests_properties(cuda.${name} PROPERTIES ENVIRONMENT ${kernel_cache} SKIP_RETURN_CODE 77)
+  endfunction()
+  # One multiprocessor is filled by a small batch, and so gets the kernels of a large one.
+  set(kinds --file ${CMAKE_CURRENT_SOURCE_DIR}/kinds.txt --no-guards)
+  wingbeat_add_check(kinds.sm_90 --emulator 90 ${kinds})
+  wingbeat_add_check(kinds.sm_90.full --emulator 90 --multiprocessors 1 --fill 50000 ${kinds})
+  wingbeat_add_check(kinds.sm_75.full --emulator 75 --multiprocessors 1 --fill 20000 ${kinds})
+  wingbeat_add_check(relays.sm_75 --emulator 75 --multiprocessors 10 --no-guards --explain
+                     c2c:f32:16384:b17 r2c:f32:130x250:b19 c2r:f32:100x250:b27 r2c:f32:24576:b28
+                     c2c:f64:100x100:b15:inplace c2c:f32:12000:b25:inplace)
+  string(REPEAT "reads from L2.*" 6 each_is_relayed)
+  set_tests_properties(cuda.relays.sm_75 PROPERTIES
+                       PASS_REGULAR_EXPRESSION "${each_is_relayed}6 passed, 0 failed")
+  foreach(architecture 86 120)
+    wingbeat_add_check(random.sm_${architecture} --emulator ${architecture} --multiprocessors 1
+                       --random 12 --seed ${architecture}000 --elements 50000)
+  endforeach()
+  # One test, so that the ten instant kernels are compiled once.
+  wingbeat_add_check(instant --emulator 90 --multiprocessors 2 --effort instant ${kinds}
+                     --random 200 --seed 1 --elements 30000)
+  foreach(architecture 75 86 90 120)
+    wingbeat_add_check(compile.sm_${architecture} --compile ${architecture} --fill 50000000
+                       c2c:f32:8 r2c:f64:1000 c2r:f32:257 c2c:f32:167 c2c:f32:128x256)
+  endforeach()
+else()
+  wingbeat_left_out("wingbeat-check" "CLI11 was not found")
+endif()
+
+add_executable(wingbeat_cuda_host_tests abi_test.cpp disk_cache_test.cpp nvrtc_test.cpp planner_test.cpp)
+target_link_libraries(wingbeat_cuda_host_tests PRIVATE wingbeat_cuda_support GTest::gtest_main)
+find_path(WINGBEAT_CUDA_INCLUDE_DIR cudaTypedefs.h HINTS ENV CUDA_HOME /usr/local/cuda
+          PATH_SUFFIXES include)
+if(WINGBEAT_CUDA_INCLUDE_DIR)
+  target_include_directories(wingbeat_cuda_host_tests SYSTEM PRIVATE ${WINGBEAT_CUDA_INCLUDE_DIR})
+endif()
+add_test(NAME cuda.host COMMAND wingbeat_cuda_host_tests)
+
+# One set of tests, linked with the emulator and with the machine's driver.
+add_library(wingbeat_cuda_suite OBJECT driver_test.cpp engine_test.cpp instant_test.cpp measure_test.cpp)
+add_library(wingbeat_cuda_on_gpu OBJECT backend_gpu.cpp)
+foreach(objects wingbeat_cuda_suite wingbeat_cuda_on_gpu)
+  target_link_libraries(${objects} PUBLIC wingbeat_test_support wingbeat_internal GTest::gtest_main)
+endforeach()
+
+add_executable(wingbeat_cuda_emulated_tests backend_emulator.cpp ../emulator/fault_test.cpp)
+target_link_libraries(wingbeat_cuda_emulated_tests
+  PRIVATE wingbeat_cuda_suite wingbeat_conformance wingbeat_emulator)
+wingbeat_add_sharded_test(NAME cuda.emulated TARGET wingbeat_cuda_emulated_tests SHARDS 2
+                          ENVIRONMENT ${kernel_cache})
+
+add_executable(wingbeat_cuda_gpu_tests)
+target_link_libraries(wingbeat_cuda_gpu_tests
+  PRIVATE wingbeat_cuda_suite wingbeat_conformance wingbeat_cuda_on_gpu)
+add_test(NAME cuda.gpu COMMAND wingbeat_cuda_gpu_tests --gtest_filter=Driver.*:Engine.*:Instant.*:Measure.*)
+set_tests_properties(cuda.gpu PROPERTIES ENVIRONMENT ${kernel_cache} RUN_SERIAL ON
+                     SKIP_REGULAR_EXPRESSION "cuda:0 cannot be used")
+
+# The problems over 4 GiB and the 200 plans, which run_on_gpu.sh runs on request.
+add_executable(wingbeat_cuda_huge_tests many_plans_test.cpp)
+target_link_libraries(wingbeat_cuda_huge_tests PRIVATE wingbeat_conformance_huge wingbeat_cuda_on_gpu)
+add_subdirectory(tune)

@@ -1,0 +1,2 @@
+add_executable(wingbeat-tune main.cpp)
+target_link_libraries(wingbeat-tune PRIVATE wingbeat_emulator)
