@@ -1,0 +1,3 @@
+wingbeat_layer(wingbeat_compat
+  c_interface.cpp
+)

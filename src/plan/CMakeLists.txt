@@ -1,0 +1,13 @@
+wingbeat_layer(wingbeat_plan
+  bridge.cpp
+  cache.cpp
+  dct.cpp
+  engines.cpp
+  fft.cpp
+  file.cpp
+  plan.cpp
+  signature.cpp
+  tangled.cpp
+  wisdom.cpp
+  wisdom_format.cpp
+)

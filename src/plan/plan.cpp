@@ -1,0 +1,179 @@
+#include <algorithm>
+#include <new>
+#include <stdexcept>
+#include <utility>
+
+#include <wingbeat/error.hpp>
+#include <wingbeat/plan.hpp>
+
+#include "core/engine.hpp"
+#include "core/resolve.hpp"
+#include "core/text.hpp"
+#include "plan/engines.hpp"
+#include "plan/signature.hpp"
+#include "plan/tangled.hpp"
+#include "plan/wisdom.hpp"
+
+namespace wingbeat {
+namespace {
+
+using ProgramPointer = std::shared_ptr<const core::Program>;
+
+/// What it may take to align a caller's workspace.
+constexpr std::size_t workspace_slack = core::workspace_alignment - 1;
+
+void check_options(const Problem& problem, const PlanOptions& options) {
+  if (options.threads < 0) {
+    core::refuse(problem, core::concat("threads is ", options.threads,
+                                       "; use 1 or more, or 0 for every core"));
+  }
+  if (!(options.time_limit.count() >= 0)) {
+    core::refuse(problem, "time_limit is negative or not a number; use 0 or more");
+  }
+  if (options.effort < Effort::instant || options.effort > Effort::measure) {
+    core::refuse(problem, "the effort is none of instant, estimate and measure");
+  }
+}
+
+void check_operator(const Problem& problem, const ElementOperator& step, const char* name,
+                    Device device) {
+  const bool on_cpu = device == Device::cpu();
+  if (step && (on_cpu ? !step.callable : step.expression.empty())) {
+    core::refuse(problem, core::concat("the ", name, " has no ", on_cpu ? "callable" : "expression",
+                                       ", which is the form that ", device.to_string(), " runs"));
+  }
+}
+
+ProgramPointer plan_program(const core::Engine& engine, const Problem& problem,
+                            const core::Geometry& geometry, PlanOptions options) {
+  options.max_workspace_bytes -= std::min(options.max_workspace_bytes, workspace_slack);
+  if (geometry.placement == core::Placement::tangled) {
+    return plan::plan_tangled(problem, options, [&](const Problem& half, const PlanOptions& its) {
+      return plan::plan_with_wisdom(engine, half, core::lay_out(half).geometry, its);
+    });
+  }
+  // An input that repeats its elements has no room for intermediate results.
+  options.may_overwrite_input =
+      options.may_overwrite_input && !problem.is_in_place() &&
+      core::Resolved(problem).input.lattice().self_overlap() == core::Overlap::no;
+  return plan::plan_with_wisdom(engine, problem, geometry, options);
+}
+
+[[noreturn]] void throw_out_of_memory(const Problem& problem, const char* activity) {
+  throw OutOfMemory(core::concat(problem.to_string(), ": out of host memory while ", activity,
+                                 "; free some, or transform less at a time"));
+}
+
+}  // namespace
+
+struct Plan::State {
+  State(Problem planned, core::Layout laid_out, const PlanOptions& options)
+      : problem(std::move(planned)),
+        layout(std::move(laid_out)),
+        device(options.device),
+        engine(plan::engine_of(device)),
+        program(layout.empty ? nullptr : plan_program(engine, problem, layout.geometry, options)),
+        workspace_bytes(program && program->workspace_bytes() > 0
+                            ? program->workspace_bytes() + workspace_slack
+                            : 0),
+        runs_directly(device == Device::cpu() && workspace_bytes == 0),
+        signature(problem, device, program && program->overwrites_input()) {}
+
+  /// Takes every call; `Plan::execute` goes round it for the shortest.
+  [[gnu::noinline]] void execute(const View& input, const View& output,
+                                 const ExecuteOptions& options) const {
+    if (!signature.is_plain(input, output)) signature.check(input, output);
+    if (!program) return;
+    std::byte* workspace = nullptr;
+    if (workspace_bytes > 0 && !options.workspace.empty()) {
+      signature.check_workspace(options.workspace, workspace_bytes, input, output);
+      workspace = options.workspace.data();
+      workspace += -plan::address_of(workspace) % core::workspace_alignment;
+    }
+    try {
+      engine.execute(*program, {.layout = layout,
+                                .input = signature.input_operand(input),
+                                .output = signature.output_operand(output),
+                                .input_space = input.space(),
+                                .output_space = output.space(),
+                                .workspace = workspace,
+                                .stream = options.stream});
+    } catch (const std::bad_alloc&) {
+      throw_out_of_memory(problem, "running");
+    }
+  }
+
+  Problem problem;
+  core::Layout layout;
+  Device device;
+  const core::Engine& engine;
+  /// Null for an empty problem.
+  ProgramPointer program;
+  std::size_t workspace_bytes;
+  /// The engine has no workspace to find and nothing to copy.
+  bool runs_directly;
+  plan::Signature signature;
+};
+
+Plan::Plan(const Problem& problem, const PlanOptions& options) {
+  try {
+    // A bad problem is reported as such on every machine, before any device is looked for.
+    core::Layout layout = core::lay_out(problem);
+    check_options(problem, options);
+    PlanOptions chosen = options;
+    chosen.device = plan::choose_device(options.device);
+    check_operator(problem, options.load, "load", chosen.device);
+    check_operator(problem, options.store, "store", chosen.device);
+    state_ = std::make_shared<const State>(problem, std::move(layout), chosen);
+  } catch (const std::bad_alloc&) {
+    throw_out_of_memory(problem, "planning");
+  } catch (const std::length_error&) {
+    throw_out_of_memory(problem, "planning");
+  }
+  if (state_->workspace_bytes > options.max_workspace_bytes) {
+    throw OutOfMemory(core::concat(problem.to_string(), ": max_workspace_bytes is ",
+                                   options.max_workspace_bytes, ", and the plan needs ",
+                                   state_->workspace_bytes));
+  }
+}
+
+void Plan::execute(const View& input, const View& output, const ExecuteOptions& options) const {
+  const State& state = *state_;
+  if (!state.runs_directly || !state.signature.is_plain(input, output)) [[unlikely]] {
+    state.execute(input, output, options);
+    return;
+  }
+  try {
+    state.program->run(state.signature.input_operand(input), state.signature.output_operand(output),
+                       nullptr, options.stream);
+  } catch (const std::bad_alloc&) {
+    throw_out_of_memory(state.problem, "running");
+  }
+}
+
+void Plan::execute(const View& data, const ExecuteOptions& options) const {
+  const plan::Signature& signature = state_->signature;
+  if (signature.is_plain(data, data)) {
+    execute(data, data, options);
+  } else {
+    execute(signature.input_in(data), signature.output_in(data), options);
+  }
+}
+
+const Problem& Plan::problem() const noexcept { return state_->problem; }
+
+Device Plan::device() const noexcept { return state_->device; }
+
+std::size_t Plan::workspace_bytes() const noexcept { return state_->workspace_bytes; }
+
+std::size_t Plan::table_bytes() const noexcept {
+  return state_->program ? state_->program->table_bytes() : 0;
+}
+
+std::string Plan::explain() const {
+  const std::string heading = core::concat("problem: ", state_->problem.to_string(), "\n");
+  if (!state_->program) return heading + "total: 0 trips, as there are no elements\n";
+  return heading + core::explain(state_->program->recipe());
+}
+
+}  // namespace wingbeat

@@ -1,0 +1,112 @@
+#include "plan/wisdom.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <wingbeat/error.hpp>
+#include <wingbeat/wisdom.hpp>
+
+#include "core/resolve.hpp"
+#include "core/text.hpp"
+#include "plan/file.hpp"
+#include "plan/process_wide.hpp"
+#include "plan/wisdom_format.hpp"
+
+namespace wingbeat {
+namespace {
+
+using SharedWisdom = plan::ProcessWide<plan::Wisdom>;
+
+/// One spelling for all that differ only in the norm, or in stating a default.
+std::string canonical_spelling(const Problem& problem) {
+  const core::Resolved given(problem);
+  Problem plain = Problem(problem.kind(), problem.precision(), problem.shape())
+                      .batch(problem.batch())
+                      .stored_type(problem.stored_type())
+                      .direction(problem.direction())
+                      .in_place(problem.is_in_place())
+                      .input_layout(problem.input_layout())
+                      .output_layout(problem.output_layout());
+  if (given.axes.size() < problem.shape().size() || !std::ranges::is_sorted(given.axes)) {
+    plain = plain.axes(given.axes);
+  }
+  plain = plain.real_kinds(given.real_kinds);
+  const core::Resolved usual(plain);
+  const auto differ = [](const core::Array& a, const core::Array& b) {
+    return a.strides != b.strides || (a.batch > 1 && a.distance != b.distance);
+  };
+  if (differ(given.input, usual.input)) {
+    plain = plain.input_strides(given.input.strides);
+    if (problem.batch() > 1) plain = plain.input_distance(given.input.distance);
+  }
+  if (differ(given.output, usual.output)) {
+    plain = plain.output_strides(given.output.strides);
+    if (problem.batch() > 1) plain = plain.output_distance(given.output.distance);
+  }
+  return plain.to_string();
+}
+
+std::string recall(const std::string& key) {
+  const SharedWisdom wisdom;
+  const auto found = wisdom->find(key);
+  return found == wisdom->end() ? std::string() : found->second;
+}
+
+}  // namespace
+
+std::shared_ptr<const core::Program> plan::plan_with_wisdom(const core::Engine& engine,
+                                                            const Problem& problem,
+                                                            const core::Geometry& geometry,
+                                                            const PlanOptions& options) {
+  const bool measures = options.effort == Effort::measure;
+  // A recipe from wisdom may need a compile, which `instant` promises not to do. The user's
+  // operators are no part of a spelling.
+  if (options.effort == Effort::instant || options.load || options.store ||
+      (!measures && SharedWisdom()->empty())) {
+    return engine.plan(geometry, {options, {}});
+  }
+  const std::string fingerprint = engine.fingerprint(options);
+  const std::string key = core::concat(fingerprint, " ", canonical_spelling(problem));
+  auto program = engine.plan(geometry, {options, recall(key)});
+  if (measures) {
+    std::string choice = program->recipe().choice;
+    if (is_wisdom_field(fingerprint) && is_wisdom_field(choice)) {
+      SharedWisdom()->insert_or_assign(key, std::move(choice));
+    }
+  }
+  return program;
+}
+
+std::string export_wisdom() { return plan::format_wisdom(*SharedWisdom()); }
+
+WisdomReport import_wisdom(std::string_view text) {
+  plan::ParsedWisdom parsed = plan::parse_wisdom(text);
+  const WisdomReport report{.loaded = parsed.entries.size(), .ignored = parsed.ignored_lines};
+  const SharedWisdom wisdom;
+  parsed.entries.merge(*wisdom);
+  wisdom->swap(parsed.entries);
+  return report;
+}
+
+void save_wisdom(const std::string& path) {
+  plan::Wisdom wisdom = *SharedWisdom();
+  plan::update_file(path, [&](std::string_view text) {
+    plan::ParsedWisdom old = plan::parse_wisdom(text);
+    if (old.version > plan::wisdom_version) {
+      throw IoError(core::concat(core::quote(path),
+                                 " holds the wisdom of a later release; save to another file"));
+    }
+    if (old.version == 0 && old.entries.empty() && old.ignored_lines > 0) {
+      throw IoError(core::concat(core::quote(path),
+                                 " exists and is not wisdom; remove it, or save to another file"));
+    }
+    wisdom.merge(old.entries);
+    return plan::format_wisdom(wisdom);
+  });
+}
+
+WisdomReport load_wisdom(const std::string& path) { return import_wisdom(plan::read_file(path)); }
+
+void forget_wisdom() { SharedWisdom()->clear(); }
+
+}  // namespace wingbeat

@@ -1,0 +1,27 @@
+#!/bin/sh
+# Installs the library, moves it, and builds the examples against it as a user would.
+#
+#   installed.sh SOURCE BUILD LIBDIR
+set -eux
+
+source=$1
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cmake --install "$2" --component library --prefix "$work/first"
+mv "$work/first" "$work/prefix"
+libraries=$work/prefix/$3
+
+cmake -S "$source/examples" -B "$work/build" -DCMAKE_PREFIX_PATH="$work/prefix"
+cmake --build "$work/build"
+ctest --test-dir "$work/build" --output-on-failure --no-tests=error
+
+# shellcheck disable=SC2046
+cc -std=c99 -Wall -Wpedantic -Werror "$source/examples/plan.c" -o "$work/plan" \
+  $(PKG_CONFIG_PATH="$libraries/pkgconfig" pkg-config --cflags --libs wingbeat)
+LD_LIBRARY_PATH="$libraries" "$work/plan"
+
+# It needs nothing but the language's runtime, and exports no internals.
+readelf --dynamic "$libraries/libwingbeat.so" | grep NEEDED >"$work/needed"
+if grep -Ev '\[(lib(c|m|dl|pthread|gcc_s|stdc\+\+|c\+\+|c\+\+abi)\.so|ld-linux)' "$work/needed"; then exit 1; fi
+nm --dynamic --defined-only --demangle "$libraries/libwingbeat.so" >"$work/symbols"
+if grep -E 'wingbeat::(core|cpu|cuda|plan|kernel)::' "$work/symbols"; then exit 1; fi

@@ -1,0 +1,27 @@
+# Fails unless each C or C++ snippet of PAGE stands in a file of EXAMPLES, white space aside.
+
+file(GLOB sources ${EXAMPLES}/*.c ${EXAMPLES}/*.cpp ${EXAMPLES}/*.cu)
+set(code "")
+foreach(source ${sources})
+  file(READ ${source} text)
+  string(APPEND code "${text}")
+endforeach()
+file(READ ${PAGE} page)
+
+# A semicolon would split CMake's lists.
+foreach(text code page)
+  string(REPLACE ";" "<semicolon>" ${text} "${${text}}")
+endforeach()
+string(REGEX REPLACE "[ \n]" "" code "${code}")
+
+string(REGEX MATCHALL "```c(pp)?\n[^`]*" snippets "${page}")
+if(NOT snippets)
+  message(FATAL_ERROR "${PAGE} has no snippets")
+endif()
+foreach(snippet IN LISTS snippets)
+  string(REGEX REPLACE "```c(pp)?\n|[ \n]" "" squeezed "${snippet}")
+  string(FIND "${code}" "${squeezed}" position)
+  if(position LESS 0)
+    message(SEND_ERROR "No example holds this snippet:\n${snippet}")
+  endif()
+endforeach()
