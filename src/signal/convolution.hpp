@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <complex>
+#include <string>
+#include <vector>
+
+#include <wingbeat/convolution.hpp>
+
+#include "signal/runner.hpp"
+
+namespace wingbeat::signal {
+
+/// The lengths of a convolution along one axis.
+struct ConvolutionAxis {
+  Extent signal = 1;
+  Extent filter = 1;
+  Extent output = 1;
+  /// The index in the full result of the first point that is kept.
+  Extent start = 0;
+};
+
+/// One way to do an axis by circular convolutions: a single one that holds the padded signal, or
+/// overlap-save. Block b reads the signal from `origin + b * step`, and its first `step` results
+/// are the output from `b * step`.
+struct Blocking {
+  Extent length = 1;
+  Extent blocks = 1;
+  Extent step = 1;
+  Extent origin = 0;
+  /// The filter is turned back by this, which brings the wanted results to the start of a block.
+  Extent shift = 0;
+  /// A block is zero from here on.
+  Extent filled = 1;
+  /// A block reads past an end of a signal that repeats.
+  bool wraps = false;
+};
+
+using Blockings = std::array<Blocking, 3>;
+
+/// A sound convolution. It always has three axes, of which the first may have length 1.
+struct Convolution {
+  /// Throws InvalidArgument, naming the cause.
+  Convolution(const std::vector<Extent>& shape, const View& filter,
+              const std::vector<Extent>& filter_shape, const ConvolutionOptions& options);
+
+  /// "full convolution of 8 x 1000 float32 with 33"
+  std::string name;
+  ElementType type;
+  ConvolutionMode mode;
+  bool correlates;
+  Extent signals;
+  Extent filters;
+  Extent results;
+  std::vector<Extent> output_shape;
+  std::array<ConvolutionAxis, 3> axes;
+  /// The axes before this one are idle.
+  int first_axis = 2;
+
+  bool is_complex() const { return core::is_complex(type); }
+  /// The product of a member over the axes.
+  Extent volume(Extent ConvolutionAxis::*length) const {
+    return axes[0].*length * axes[1].*length * axes[2].*length;
+  }
+  Array input() const { return {type, signals * volume(&ConvolutionAxis::signal)}; }
+  Array output() const { return {type, results * volume(&ConvolutionAxis::output)}; }
+
+  /// The ways that are worth weighing. At least one has a single block of a smooth length.
+  std::vector<Blocking> blockings(int axis) const;
+
+  /// Each filter's spectrum in blocks of these lengths, row-major, with the inverse's scale.
+  /// `halved` keeps half of the last axis of real filters.
+  template <class T>
+  std::vector<std::complex<T>> filter_spectra(const void* filter, const Blockings& chosen,
+                                              bool halved, PlanOptions options) const;
+};
+
+/// The work for each point of a transform, in passes of radix 2.
+double transform_cost(Extent length);
+
+/// "3 blocks of 4096"
+std::string describe(const Convolution& convolution, const Blockings& chosen);
+
+}  // namespace wingbeat::signal

@@ -1,0 +1,283 @@
+#include <algorithm>
+#include <complex>
+#include <limits>
+#include <vector>
+
+#include <wingbeat/cache.hpp>
+
+#include "cpu/machine.hpp"
+#include "signal/cpu/crew.hpp"
+#include "signal/cpu/programs.hpp"
+
+namespace wingbeat::signal {
+namespace {
+
+Extent volume_of(const Blockings& chosen, Extent Blocking::*member) {
+  return chosen[0].*member * chosen[1].*member * chosen[2].*member;
+}
+
+/// In passes of radix 2 over one point.
+double cost_of(const Convolution& convolution, const Blockings& chosen, double passes) {
+  constexpr double copies = 5;
+  constexpr double for_each_row = 300;
+  const auto points = static_cast<double>(volume_of(chosen, &Blocking::length));
+  const double bytes = points * core::bytes_of(convolution.type);
+  const cpu::Caches& caches = cpu::caches();
+  const double slowdown = 4 * bytes <= caches.l1   ? 1
+                          : 3 * bytes <= caches.l2 ? 1.2
+                          : 4 * bytes <= caches.l3 ? 1.6
+                                                   : 2.2;
+  const double each = points * ((passes + copies) * slowdown + for_each_row / chosen[2].length);
+  const auto blocks = static_cast<double>(volume_of(chosen, &Blocking::blocks));
+  return each * (blocks * convolution.results + 0.5 * convolution.filters);
+}
+
+Blockings choose_blockings(const Convolution& convolution, std::size_t most_bytes) {
+  std::vector<std::pair<Blocking, double>> ways[3];
+  for (int a = 0; a < 3; ++a) {
+    for (const Blocking& way : convolution.blockings(a)) {
+      ways[a].emplace_back(way, transform_cost(way.length));
+    }
+  }
+  Blockings best;
+  std::pair<double, double> least{std::numeric_limits<double>::infinity(), 0};
+  for (const auto& first : ways[0]) {
+    for (const auto& second : ways[1]) {
+      for (const auto& third : ways[2]) {
+        const Blockings chosen{first.first, second.first, third.first};
+        // A block, and as much again for the transforms' own scratch.
+        const double bytes =
+            2.0 * volume_of(chosen, &Blocking::length) * core::bytes_of(convolution.type);
+        const std::pair cost{
+            std::max(bytes - static_cast<double>(most_bytes), 0.0),
+            cost_of(convolution, chosen, first.second + second.second + third.second)};
+        if (cost < least) {
+          least = cost;
+          best = chosen;
+        }
+      }
+    }
+  }
+  return best;
+}
+
+/// Overlap-save on every axis. A task loads a few blocks, transforms them an axis at a time,
+/// multiplies, transforms back and stores, all in the cache where the filter is short enough.
+/// Lines that are all zero on the way there, or not wanted on the way back, are not transformed.
+template <class T>
+class ConvolutionProgram final : public FixedProgram {
+ public:
+  ConvolutionProgram(const Convolution& convolution, const void* filter, const PlanOptions& options)
+      : problem_(convolution),
+        ways_(choose_blockings(convolution, options.max_workspace_bytes)),
+        width_(convolution.is_complex() ? 2 : 1),
+        bins_(convolution.is_complex() ? ways_[2].length : ways_[2].length / 2 + 1),
+        rows_(ways_[0].length * ways_[1].length),
+        pitch_(core::round_up(bins_, line)),
+        blocks_(convolution.results * volume_of(ways_, &Blocking::blocks)),
+        spectra_(convolution.filter_spectra<T>(filter, ways_, true, options)) {
+    // The rows of a column would otherwise share a few sets of the cache.
+    if (rows_ > 1 && pitch_ % (4 * line) == 0) pitch_ += line;
+    const Extent block_bytes = rows_ * pitch_ * Extent{sizeof(Complex)};
+    const Extent fit = (16 << 10) / block_bytes;
+    group_ = std::clamp<Extent>(fit >= 16 ? fit / 16 * 16 : fit, 1, blocks_);
+    crew_ = Crew(options, core::ceil_div(blocks_, group_),
+                 2.0 * blocks_ * volume_of(ways_, &Blocking::length),
+                 0x1p18 + 2.0 * group_ * block_bytes);
+
+    PlanOptions inner = crew_.inner_options(options);
+    workspace_at_ = group_ * block_bytes;
+    inner.max_workspace_bytes -=
+        std::min(inner.max_workspace_bytes, static_cast<std::size_t>(workspace_at_));
+    std::size_t most = 0;
+    for (int axis = 2; axis >= convolution.first_axis; --axis) {
+      there_.push_back(cached_plan(axis_problem(axis, Direction::forward), inner));
+      back_.insert(back_.begin(), cached_plan(axis_problem(axis, Direction::inverse), inner));
+      most = std::max({most, there_.back().workspace_bytes(), back_.front().workspace_bytes()});
+    }
+    scratch_bytes_ = workspace_at_ + core::round_up(static_cast<Extent>(most), 64);
+    recipe_.engine = crew_.engine_name();
+    recipe_.trips = {
+        {.work = describe(convolution, ways_),
+         .method = core::concat("pad, transform, multiply, transform back and crop, ",
+                                core::format_bytes(static_cast<std::size_t>(workspace_at_)),
+                                " at a time"),
+         .bytes_read = convolution.input().bytes(),
+         .bytes_written = convolution.output().bytes()}};
+    recipe_.workspace_bytes = static_cast<std::size_t>(crew_.size() * scratch_bytes_);
+  }
+
+  void run(const core::Operand& input, const core::Operand& output, std::byte* workspace,
+           Stream /*stream*/) const override {
+    crew_.share(core::ceil_div(blocks_, group_), [&](int worker, Extent begin, Extent end) {
+      for (Extent task = begin; task < end; ++task) {
+        run_group(task * group_, static_cast<const T*>(input.data), static_cast<T*>(output.data),
+                  workspace + worker * scratch_bytes_);
+      }
+    });
+  }
+
+ private:
+  using Complex = std::complex<T>;
+  /// The complex numbers in a cache line.
+  static constexpr Extent line = 64 / sizeof(Complex);
+
+  struct Block {
+    Extent result;
+    /// Of its first output, on each axis.
+    Extent corner[3];
+  };
+
+  Problem axis_problem(int axis, Direction direction) const {
+    const bool forward = direction == Direction::forward;
+    std::vector<Extent> shape{ways_[0].length, ways_[1].length,
+                              axis == 2 ? ways_[2].length : bins_};
+    for (std::size_t a = 0; a < static_cast<std::size_t>(axis); ++a) {
+      shape[a] = forward ? ways_[a].filled : ways_[a].step;
+    }
+    const Kind kind = axis < 2 || width_ == 2 ? Kind::c2c : forward ? Kind::r2c : Kind::c2r;
+    const Extent in = pitch_ * (kind == Kind::r2c ? 2 : 1);
+    const Extent out = pitch_ * (kind == Kind::c2r ? 2 : 1);
+    return Problem(kind, precision_of(problem_.type), shape)
+        .axes({axis})
+        .batch(group_)
+        .direction(direction)
+        .norm(forward ? Norm::backward : Norm::forward)
+        .in_place()
+        .input_strides({ways_[1].length * in, in, 1})
+        .output_strides({ways_[1].length * out, out, 1})
+        .input_distance(rows_ * in)
+        .output_distance(rows_ * out);
+  }
+
+  Block locate(Extent index) const {
+    Block block{};
+    for (std::size_t a = 3; a-- > 0;) {
+      if (ways_[a].blocks == 1) continue;
+      block.corner[a] = index % ways_[a].blocks * ways_[a].step;
+      index /= ways_[a].blocks;
+    }
+    block.result = index;
+    return block;
+  }
+
+  void run_group(Extent first, const T* input, T* output, std::byte* scratch) const {
+    const Extent count = std::min(group_, blocks_ - first);
+    const Extent reals = 2 * rows_ * pitch_;
+    T* tiles = at<T>(scratch, 0);
+    const View all = host_view(at<Complex>(scratch, 0), group_ * rows_ * pitch_);
+    const ExecuteOptions options{
+        .workspace = {scratch + workspace_at_,
+                      static_cast<std::size_t>(scratch_bytes_ - workspace_at_)}};
+    for (Extent i = 0; i < count; ++i) load(locate(first + i), input, tiles + i * reals);
+    std::fill(tiles + count * reals, tiles + group_ * reals, T{0});
+    for (const Plan& plan : there_) plan.execute(all, options);
+    for (Extent i = 0; i < count; ++i) {
+      const Extent filter = problem_.filters == 1 ? 0 : locate(first + i).result;
+      multiply(reinterpret_cast<const T*>(spectra_.data() + filter * rows_ * bins_),
+               tiles + i * reals);
+    }
+    for (const Plan& plan : back_) plan.execute(all, options);
+    for (Extent i = 0; i < count; ++i) store(locate(first + i), tiles + i * reals, output);
+  }
+
+  /// The index in the signal of a point of a block, or -1 for padding.
+  Extent source_of(const Block& block, std::size_t a, Extent point) const {
+    const Extent n = problem_.axes[a].signal;
+    Extent index = ways_[a].origin + block.corner[a] + point;
+    if (ways_[a].wraps) index += index < 0 ? n : index >= n ? -n : 0;
+    return index >= 0 && index < n ? index : -1;
+  }
+
+  void load(const Block& block, const T* input, T* tile) const {
+    const auto& axes = problem_.axes;
+    const Extent signal = problem_.signals == 1 ? 0 : block.result;
+    for (Extent i = 0; i < ways_[0].length; ++i) {
+      const Extent plane = source_of(block, 0, i);
+      for (Extent j = 0; j < ways_[1].length; ++j, tile += 2 * pitch_) {
+        const Extent row = source_of(block, 1, j);
+        if (plane < 0 || row < 0) {
+          std::fill_n(tile, 2 * bins_, T{0});
+        } else {
+          const Extent start =
+              ((signal * axes[0].signal + plane) * axes[1].signal + row) * axes[2].signal;
+          load_row(input + start * width_, ways_[2].origin + block.corner[2], tile);
+        }
+      }
+    }
+  }
+
+  void load_row(const T* row, Extent origin, T* out) const {
+    const Extent n = problem_.axes[2].signal;
+    const Extent length = ways_[2].length;
+    const Extent reach = ways_[2].wraps ? n : 0;
+    Extent done = 0;
+    for (Extent period = -reach; period <= reach; period += n) {
+      const Extent begin = std::clamp(period - origin, done, length);
+      const Extent end = std::clamp(period + n - origin, begin, length);
+      std::fill(out + done * width_, out + begin * width_, T{0});
+      if (end > begin) {
+        std::copy_n(row + (origin + begin - period) * width_, (end - begin) * width_,
+                    out + begin * width_);
+      }
+      done = end;
+    }
+    std::fill(out + done * width_, out + length * width_, T{0});
+  }
+
+  void multiply(const T* __restrict filter, T* __restrict tile) const {
+    for (Extent row = 0; row < rows_; ++row, filter += 2 * bins_, tile += 2 * pitch_) {
+      for (Extent k = 0; k < 2 * bins_; k += 2) {
+        const T re = tile[k] * filter[k] - tile[k + 1] * filter[k + 1];
+        tile[k + 1] = tile[k] * filter[k + 1] + tile[k + 1] * filter[k];
+        tile[k] = re;
+      }
+    }
+  }
+
+  void store(const Block& block, const T* tile, T* output) const {
+    const auto& axes = problem_.axes;
+    const auto kept = [&](std::size_t a) {
+      return std::min(ways_[a].step, axes[a].output - block.corner[a]);
+    };
+    for (Extent i = 0; i < kept(0); ++i) {
+      for (Extent j = 0; j < kept(1); ++j) {
+        const Extent plane = block.result * axes[0].output + block.corner[0] + i;
+        const Extent row = plane * axes[1].output + block.corner[1] + j;
+        std::copy_n(tile + 2 * (i * ways_[1].length + j) * pitch_, kept(2) * width_,
+                    output + (row * axes[2].output + block.corner[2]) * width_);
+      }
+    }
+  }
+
+  Convolution problem_;
+  Blockings ways_;
+  /// The real numbers in an element.
+  Extent width_;
+  Extent bins_;
+  /// In a block.
+  Extent rows_;
+  /// Between rows, in complex numbers.
+  Extent pitch_;
+  Extent blocks_;
+  std::vector<Complex> spectra_;
+  /// The blocks in a task.
+  Extent group_ = 1;
+  Crew crew_;
+  std::vector<Plan> there_;
+  std::vector<Plan> back_;
+  Extent workspace_at_ = 0;
+  Extent scratch_bytes_ = 0;
+};
+
+}  // namespace
+
+ProgramPointer plan_convolution_on_cpu(const Convolution& convolution, const void* filter,
+                                       const PlanOptions& options) {
+  if (precision_of(convolution.type) == Precision::f32) {
+    return std::make_shared<ConvolutionProgram<float>>(convolution, filter, options);
+  }
+  return std::make_shared<ConvolutionProgram<double>>(convolution, filter, options);
+}
+
+}  // namespace wingbeat::signal

@@ -1,0 +1,287 @@
+#include <algorithm>
+#include <complex>
+#include <limits>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include "core/factor.hpp"
+#include "cuda/planner/designer.hpp"
+#include "cuda/ported.hpp"
+#include "cuda/registry.hpp"
+#include "signal/gpu/chunks.hpp"
+#include "signal/gpu/programs.hpp"
+
+namespace wingbeat::signal {
+namespace gpu {
+namespace {
+
+using core::concat;
+using core::Storage;
+
+/// A convolution an axis at a time. The faster axes are padded and transformed, each in one block;
+/// the slowest goes there and back in one trip, by overlap-save where that pays; and the others
+/// come back and are cropped. Only lines that have data, or that are wanted, are transformed or
+/// stored.
+class Layout {
+ public:
+  explicit Layout(const Convolution& convolution)
+      : problem(convolution),
+        precision(precision_of(convolution.type)),
+        slowest(static_cast<std::size_t>(convolution.first_axis)),
+        items(convolution.results) {
+    for (std::size_t a = slowest + 1; a < ways.size(); ++a) ways[a] = cheapest(a, true);
+  }
+
+  /// The way that takes the least arithmetic.
+  Blocking cheapest(std::size_t axis, bool one_block) const {
+    std::vector<Blocking> all = problem.blockings(static_cast<int>(axis));
+    std::erase_if(all, [&](const Blocking& way) { return one_block && way.blocks > 1; });
+    return std::ranges::min(all, {}, [](const Blocking& way) {
+      return static_cast<double>(way.blocks * way.length) * (transform_cost(way.length) + 12);
+    });
+  }
+
+  bool is_real(std::size_t axis) const { return axis == 2 && !problem.is_complex(); }
+  Extent bins(std::size_t axis) const {
+    return is_real(axis) ? core::half_spectrum(ways[axis].length) : ways[axis].length;
+  }
+  /// The rows between trips start on sectors of memory.
+  Extent pitch(std::size_t axis) const {
+    return axis == 2 && slowest < 2 ? core::round_up(bins(axis), bins(axis) > 64 ? 8 : 4)
+                                    : bins(axis);
+  }
+  /// The elements from one index of an axis to the next, while it is transformed.
+  Extent inner(std::size_t axis) const { return axis == 2 ? 1 : pitch(axis + 1) * inner(axis + 1); }
+  /// The sets of lines that one item has along an axis, on the way there or back.
+  Extent outer(std::size_t axis, bool back) const {
+    if (axis == 0) return 1;
+    return outer(axis - 1, back) *
+           (back ? problem.axes[axis - 1].output : problem.axes[axis - 1].signal);
+  }
+
+  /// The complex numbers of an item's largest array between trips.
+  Extent largest_array(bool back) const {
+    Extent most = 0;
+    for (std::size_t a = slowest + (fused ? 1 : 0); a < ways.size(); ++a) {
+      most = std::max(most, outer(a, back) * ways[a].blocks * pitch(a) * inner(a));
+    }
+    return most;
+  }
+
+  core::Geometry geometry(std::size_t axis, bool back) const {
+    const Kind kind = !is_real(axis) ? Kind::c2c : back ? Kind::c2r : Kind::r2c;
+    return cuda::dense_geometry(kind, back ? +1 : -1, precision,
+                                items * outer(axis, back) * ways[axis].blocks, ways[axis].length,
+                                inner(axis), pitch(axis));
+  }
+
+  /// The trip there and back along the slowest axis.
+  cuda::Job fused_job() const {
+    const Extent length = ways[slowest].length;
+    cuda::Leg leg;
+    leg.source = {core::Buffer::input};
+    leg.target = {core::Buffer::output};
+    leg.geometry = cuda::dense_geometry(Kind::c2c, -1, precision, items * ways[slowest].blocks,
+                                        length, inner(slowest));
+    if (length == 1) leg.geometry.axes = {{1, 1, 1}};
+    cuda::Job job = cuda::cooley_tukey_route(leg, {{0, length, 0}}).jobs.front();
+    job.pass = cuda::Pass::convolve;
+    job.whole.padded = length;
+    job.real = is_real(slowest);
+    if (job.real) job.input.format = job.output.format = cuda::Format::real;
+    return job;
+  }
+
+  cuda::PortText port(std::size_t axis, bool back) const {
+    return {
+        concat("Blocks<",
+               cuda::array_type(precision, is_real(axis) ? Storage::real : Storage::interleaved),
+               ", ", shape(axis, back, ways[axis].length), ">"),
+        cuda::include_line("ports/blocks.hpp"), back ? "crop" : "pad"};
+  }
+
+  cuda::PortText product_port() const {
+    return {concat("Product<", cuda::array_type(precision, Storage::interleaved), ", ",
+                   shape(slowest, true, bins(slowest)), ">"),
+            cuda::include_line("ports/blocks.hpp"), "product", false};
+  }
+
+  const Convolution& problem;
+  Precision precision;
+  std::size_t slowest;
+  /// The results that are worked on at once.
+  Extent items;
+  Blockings ways;
+  /// The slowest axis fits a tile.
+  bool fused = true;
+
+ private:
+  std::string shape(std::size_t axis, bool back, Extent length) const {
+    const Blocking& way = ways[axis];
+    const ConvolutionAxis& sizes = problem.axes[axis];
+    const bool repeats = !back && axis == 2 && problem.signals < problem.results;
+    const Extent points = items * outer(axis, back) * way.blocks * way.length * inner(axis);
+    return concat("BlockShape{",
+                  cuda::listed(length, inner(axis), way.blocks, way.step, back ? 0 : way.origin,
+                               back ? sizes.output : sizes.signal, !back && way.wraps,
+                               repeats ? outer(axis, false) : 0, problem.filters > 1,
+                               cuda::is_wide(std::max(points, sizes.signal))),
+                  "}");
+  }
+};
+
+/// Sets the way of the slowest axis, and returns the design of its trip if it fits one.
+std::optional<cuda::Design> choose_slowest(Layout& layout, const cuda::Limits& limits) {
+  cuda::Designer designer(limits, layout.precision);
+  std::optional<cuda::Design> best;
+  Blocking chosen = layout.cheapest(layout.slowest, false);
+  for (const Blocking& way : layout.problem.blockings(layout.problem.first_axis)) {
+    if (way.length > 2 * designer.tile_capacity()) continue;
+    layout.ways[layout.slowest] = way;
+    for (const cuda::Design& design : designer.designs(layout.fused_job(), 1)) {
+      if (best && best->seconds <= design.seconds) continue;
+      best = design;
+      chosen = way;
+    }
+  }
+  layout.ways[layout.slowest] = chosen;
+  layout.fused = best.has_value();
+  return best;
+}
+
+class ConvolutionProgram final : public FixedProgram {
+ public:
+  ConvolutionProgram(const std::shared_ptr<cuda::Gpu>& gpu, const Convolution& convolution,
+                     const void* filter, PlanOptions options)
+      : results_(convolution.results),
+        input_step_(convolution.signals == 1 ? 0
+                                             : convolution.volume(&ConvolutionAxis::signal) *
+                                                   core::bytes_of(convolution.type)),
+        output_step_(convolution.volume(&ConvolutionAxis::output) *
+                     core::bytes_of(convolution.type)) {
+    Layout layout(convolution);
+    std::optional<cuda::Design> design = choose_slowest(layout, gpu->limits());
+    chunk_ = choose_chunk(layout, options.max_workspace_bytes);
+    if (std::exchange(layout.items, chunk_) != chunk_ && design) {
+      design =
+          cuda::Designer(gpu->limits(), layout.precision).designs(layout.fused_job(), 1).front();
+    }
+    array_bytes_ =
+        cuda::aligned_bytes(chunk_ * largest_array(layout), core::complex_bytes(layout.precision));
+    rest_at_ = array_bytes_ * (layout.slowest == 2 ? 1 : 2);
+    layout.precision == Precision::f32 ? upload_filter<float>(*gpu, layout, filter, options)
+                                       : upload_filter<double>(*gpu, layout, filter, options);
+    add_trips(gpu, layout, design, cuda::with_less_workspace(std::move(options), rest_at_));
+
+    table_bytes_ = spectra_.size();
+    for (const cuda::PortedProgram& pass : passes_) {
+      pass.describe(recipe_,
+                    &pass == &passes_.front() ? core::Buffer::input : core::Buffer::workspace,
+                    &pass == &passes_.back() ? core::Buffer::output : core::Buffer::workspace,
+                    core::ceil_div(results_, chunk_));
+      recipe_.workspace_bytes =
+          std::max(recipe_.workspace_bytes, rest_at_ + pass.workspace_bytes());
+      table_bytes_ += pass.table_bytes();
+    }
+    recipe_.trips.front().work =
+        concat(describe(convolution, layout.ways), ": ", recipe_.trips.front().work);
+  }
+
+  void run(const core::Operand& input, const core::Operand& output, std::byte* workspace,
+           Stream stream) const override {
+    for_each_chunk(results_, chunk_, [&](Extent start, Extent /*fresh*/) {
+      std::byte* source = static_cast<std::byte*>(input.data) + start * input_step_;
+      for (std::size_t i = 0; i < passes_.size(); ++i) {
+        std::byte* target = i + 1 < passes_.size()
+                                ? workspace + i % 2 * array_bytes_
+                                : static_cast<std::byte*>(output.data) + start * output_step_;
+        passes_[i].run({{source}}, {{target}, spectra_.data() + start * filter_step_},
+                       workspace + rest_at_, stream);
+        source = target;
+      }
+    });
+  }
+
+ private:
+  static Extent largest_array(const Layout& layout) {
+    return std::max(layout.largest_array(false), layout.largest_array(true));
+  }
+
+  static Extent choose_chunk(const Layout& layout, std::size_t most_bytes) {
+    const Extent all = layout.problem.results;
+    // Two arrays, and one more for transforms in several trips.
+    const Extent each =
+        3 * largest_array(layout) * static_cast<Extent>(core::complex_bytes(layout.precision));
+    if (each == 0) return all;
+    const Extent most =
+        std::max<Extent>(static_cast<Extent>(std::min(most_bytes, 2 * ample_workspace)) / each, 1);
+    return core::ceil_div(all, core::ceil_div(all, most));
+  }
+
+  /// A real line that is transformed in one trip meets bins of both halves.
+  template <class T>
+  void upload_filter(cuda::Gpu& gpu, const Layout& layout, const void* filter,
+                     const PlanOptions& options) {
+    const bool halved = layout.slowest < 2 || !layout.fused;
+    auto spectra = layout.problem.filter_spectra<T>(filter, layout.ways, halved, options);
+    if (const Extent bins = layout.bins(2); layout.pitch(2) > bins) {
+      const Extent rows = std::ssize(spectra) / bins;
+      std::vector<std::complex<T>> padded(static_cast<std::size_t>(rows * layout.pitch(2)));
+      for (Extent row = 0; row < rows; ++row) {
+        std::copy_n(spectra.data() + row * bins, bins, padded.data() + row * layout.pitch(2));
+      }
+      spectra = std::move(padded);
+    }
+    spectra_ = gpu.upload(std::as_bytes(std::span(spectra)));
+    if (layout.problem.filters > 1)
+      filter_step_ = static_cast<Extent>(spectra_.size()) / layout.problem.filters;
+  }
+
+  void add_trips(const std::shared_ptr<cuda::Gpu>& gpu, const Layout& layout,
+                 const std::optional<cuda::Design>& design, PlanOptions options) {
+    const std::size_t slowest = layout.slowest;
+    options.may_overwrite_input = true;
+    for (std::size_t axis = 2; axis > slowest; --axis) {
+      passes_.emplace_back(gpu, layout.geometry(axis, false),
+                           cuda::PortPair{layout.port(axis, false)}, options);
+    }
+    if (design) {
+      passes_.emplace_back(gpu, layout.fused_job(), *design,
+                           cuda::PortPair{layout.port(slowest, false), layout.port(slowest, true)});
+    } else {
+      passes_.emplace_back(gpu, layout.geometry(slowest, false),
+                           cuda::PortPair{layout.port(slowest, false), layout.product_port()},
+                           options);
+    }
+    for (std::size_t axis = slowest + (design ? 1 : 0); axis <= 2; ++axis) {
+      passes_.emplace_back(gpu, layout.geometry(axis, true),
+                           cuda::PortPair{{}, layout.port(axis, true)}, options);
+    }
+  }
+
+  Extent results_;
+  Extent chunk_ = 1;
+  /// The bytes from one result's arrays to the next's.
+  Extent input_step_;
+  Extent output_step_;
+  Extent filter_step_ = 0;
+  /// The workspace has two arrays, between which the passes go to and fro, and the rest.
+  std::size_t array_bytes_ = 0;
+  std::size_t rest_at_ = 0;
+  cuda::DeviceMemory spectra_;
+  std::vector<cuda::PortedProgram> passes_;
+};
+
+}  // namespace
+}  // namespace gpu
+
+ProgramPointer plan_convolution_on_gpu(const Convolution& convolution, const void* filter,
+                                       const PlanOptions& options) {
+  const auto device = cuda::gpu_engine(options.device.index()).gpu();
+  const cuda::SetupScope scope(device->context());
+  return cuda::bind_program(
+      device, std::make_shared<gpu::ConvolutionProgram>(device, convolution, filter, options));
+}
+
+}  // namespace wingbeat::signal

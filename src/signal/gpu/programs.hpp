@@ -1,0 +1,12 @@
+#pragma once
+
+#include "signal/convolution.hpp"
+#include "signal/framing.hpp"
+
+namespace wingbeat::signal {
+
+ProgramPointer plan_spectral_on_gpu(const Framing& framing, const PlanOptions& options);
+ProgramPointer plan_convolution_on_gpu(const Convolution& convolution, const void* filter,
+                                       const PlanOptions& options);
+
+}  // namespace wingbeat::signal

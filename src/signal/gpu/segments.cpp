@@ -1,0 +1,200 @@
+#include "signal/gpu/segments.hpp"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "core/factor.hpp"
+#include "cuda/planner/blueprint.hpp"
+
+namespace wingbeat::signal::gpu {
+namespace {
+
+using core::concat;
+using cuda::include_line;
+using cuda::listed;
+
+std::size_t trend_size(const Framing& framing) {
+  return framing.detrend == Detrend::none ? 0
+                                          : cuda::trend_reals * core::real_bytes(framing.precision);
+}
+
+/// A thread sums a few parts of a bin alone, and shares many with its block.
+int teams_for(Extent parts) { return parts <= 16 ? 1 : 8; }
+
+cuda::PortPair ports_of(const Framing& framing) {
+  const bool wide = cuda::is_wide(framing.signal.channels * framing.segments * framing.fft_length);
+  const std::string header = include_line("ports/segments.hpp");
+  cuda::PortPair ports;
+  ports.load = {concat("SegmentLoad<",
+                       listed(samples_type(framing), framing.fft_length, framing.signal.length,
+                              framing.distance(), framing.segments, wide),
+                       ">"),
+                header, "window"};
+  if (framing.is_average()) return ports;
+  const bool power = framing.estimate == Estimate::spectrogram;
+  if (power || framing.bins() > computed_bins(framing)) {
+    ports.store = {
+        concat("SpectrumStore<",
+               listed(cuda::real_name(framing.precision), bin_shape(framing), power, wide), ">"),
+        header, power ? "power" : "mirror"};
+  }
+  return ports;
+}
+
+}  // namespace
+
+SmallKernel::SmallKernel(GpuPointer gpu, const char* header, const std::string& function,
+                         int shared_bytes)
+    : gpu_(std::move(gpu)), shared_bytes_(shared_bytes) {
+  const std::string text = concat(
+      include_line(header), "using namespace wingbeat::cuda;\n",
+      cuda::entry_text(cuda::spectral_threads, 1, "SpectralArguments", function + "(arguments)"));
+  kernel_ = gpu_->kernels({{text, shared_bytes}}).front();
+}
+
+void SmallKernel::launch(Extent blocks, const cuda::SpectralArguments& arguments,
+                         Stream stream) const {
+  gpu_->launch(*kernel_, {blocks, cuda::spectral_threads, shared_bytes_, 1, true}, &arguments,
+               sizeof arguments, stream);
+}
+
+std::string segment_shape(const Framing& framing) {
+  const int boundary = framing.estimate == Estimate::stft ? static_cast<int>(framing.boundary) : -1;
+  return concat("SegmentShape{",
+                listed(framing.segment, framing.hop, framing.lead(), framing.stride(),
+                       framing.is_complex(), static_cast<int>(framing.detrend), boundary),
+                "}");
+}
+
+std::string bin_shape(const Framing& framing) {
+  return concat("BinShape{",
+                listed(framing.fft_length, computed_bins(framing), framing.bins(),
+                       framing.one_sided, products_of(framing)),
+                "}");
+}
+
+std::string samples_type(const Framing& framing) {
+  constexpr const char* numbers[] = {"float",       "double",        "float", "double",
+                                     "signed char", "unsigned char", "short", "unsigned short"};
+  return concat("Samples<",
+                listed(cuda::real_name(framing.precision),
+                       numbers[static_cast<int>(framing.signal.type)], segment_shape(framing)),
+                ">");
+}
+
+Extent computed_bins(const Framing& framing) {
+  return framing.is_complex() ? framing.fft_length : core::half_spectrum(framing.fft_length);
+}
+
+int products_of(const Framing& framing) {
+  return framing.estimate == Estimate::coherence ? 4 : framing.has_two_signals() ? 2 : 1;
+}
+
+cuda::SpectralArguments arguments_of(const Framing& framing) {
+  return {.length = framing.signal.length,
+          .distance = framing.distance(),
+          .segments = framing.segments,
+          .channels = framing.signal.channels};
+}
+
+cuda::DeviceMemory upload_reals(cuda::Gpu& gpu, const std::vector<double>& values,
+                                Precision precision) {
+  if (precision == Precision::f64) return gpu.upload(std::as_bytes(std::span(values)));
+  const std::vector<float> narrow(values.begin(), values.end());
+  return gpu.upload(std::as_bytes(std::span(narrow)));
+}
+
+Finisher::Finisher(const GpuPointer& gpu, const Framing& framing, Extent parts)
+    : kernel_(gpu, "averages.hpp",
+              concat("Averages<", listed(cuda::real_name(framing.precision), bin_shape(framing)),
+                     ">::finish<", teams_for(parts), ">"),
+              products_of(framing) * cuda::spectral_threads * int{sizeof(double)}),
+      arguments_(arguments_of(framing)),
+      blocks_(framing.signal.channels *
+              core::ceil_div(framing.bins(), cuda::spectral_threads / teams_for(parts))),
+      sums_bytes_(cuda::aligned_bytes(
+          framing.signal.channels * parts * products_of(framing) * computed_bins(framing),
+          sizeof(double))),
+      trip_{core::Buffer::workspace,
+            core::Buffer::output,
+            concat("the sum of ", parts, parts == 1 ? " part" : " parts", " for each channel"),
+            "",
+            sums_bytes_,
+            framing.output().bytes()} {
+  arguments_.parts = parts;
+  arguments_.scale = 1 / (framing.average == Average::mean ? static_cast<double>(framing.segments)
+                                                           : median_bias(framing.segments));
+}
+
+void Finisher::run(const void* sums, void* output, Stream stream) const {
+  cuda::SpectralArguments call = arguments_;
+  call.input[0] = sums;
+  call.output = output;
+  kernel_.launch(blocks_, call, stream);
+}
+
+SegmentRows::SegmentRows(const GpuPointer& gpu, const Framing& framing, Extent rows,
+                         const PlanOptions& options)
+    : arguments_(arguments_of(framing)),
+      rows_(rows),
+      trends_in_block_(framing.segment <= 64     ? 32
+                       : framing.segment <= 4096 ? 8
+                                                 : 1),
+      trend_bytes_(cuda::aligned_bytes(rows, trend_size(framing))),
+      segment_bytes_(Array{framing.signal.type, framing.segment}.bytes()),
+      window_(upload_reals(*gpu, framing.scaled_window(), framing.precision)),
+      transform_(gpu,
+                 cuda::dense_geometry(framing.is_complex() ? Kind::c2c : Kind::r2c, -1,
+                                      framing.precision, rows, framing.fft_length, 1),
+                 ports_of(framing), cuda::with_less_workspace(options, trend_bytes_)) {
+  if (framing.detrend == Detrend::none) return;
+  find_trends_.emplace(gpu, "segment_samples.hpp",
+                       concat("find_trends<", listed(samples_type(framing), trends_in_block_), ">"),
+                       cuda::trend_scratch_bytes(cuda::spectral_threads, trends_in_block_));
+}
+
+Extent SegmentRows::rows_within(const Framing& framing, std::size_t budget,
+                                std::size_t bytes_each) {
+  // A transform that may take several trips is allowed Bluestein's padded copy, and a plain one.
+  constexpr Extent one_trip = 2048;
+  bytes_each += trend_size(framing);
+  if (framing.fft_length > one_trip &&
+      (framing.fft_length > 4 * one_trip || core::largest_prime_factor(framing.fft_length) > 7)) {
+    bytes_each +=
+        static_cast<std::size_t>(4 * framing.fft_length) * core::complex_bytes(framing.precision);
+  }
+  const Extent all = framing.signal.channels * framing.segments;
+  if (bytes_each == 0) return all;
+  const std::size_t usable = budget - std::min(budget, 4 * core::workspace_alignment);
+  const Extent most = std::max<Extent>(static_cast<Extent>(usable / bytes_each), 1);
+  return core::ceil_div(all, core::ceil_div(all, most));
+}
+
+void SegmentRows::describe(core::Recipe& recipe, core::Buffer target, Extent times) const {
+  if (find_trends_) {
+    const auto repeats = static_cast<std::size_t>(times);
+    recipe.trips.push_back(
+        {core::Buffer::input, core::Buffer::workspace, "the trend of each segment", "",
+         repeats * static_cast<std::size_t>(rows_) * segment_bytes_, repeats * trend_bytes_});
+  }
+  transform_.describe(recipe, core::Buffer::input, target, times);
+}
+
+void SegmentRows::run(const void* signal, Extent first_row, void* output, std::byte* workspace,
+                      Stream stream) const {
+  if (find_trends_) {
+    cuda::SpectralArguments call = arguments_;
+    call.input[0] = signal;
+    call.output = workspace;
+    call.begin = first_row;
+    call.end = first_row + rows_;
+    find_trends_->launch(core::ceil_div(rows_, trends_in_block_), call, stream);
+  }
+  transform_.run({.data = {const_cast<void*>(signal), workspace},
+                  .table = window_.data(),
+                  .first_row = first_row},
+                 {.data = {output}}, workspace + trend_bytes_, stream);
+}
+
+}  // namespace wingbeat::signal::gpu

@@ -1,0 +1,96 @@
+#pragma once
+
+// The parts of which spectral estimates on a GPU are made. The GPU's context must be current.
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cuda/kernels/spectral_arguments.hpp"
+#include "cuda/ported.hpp"
+#include "signal/framing.hpp"
+
+namespace wingbeat::signal::gpu {
+
+using GpuPointer = std::shared_ptr<cuda::Gpu>;
+
+/// A kernel of `cuda::spectral_threads` that calls one function with its arguments.
+class SmallKernel {
+ public:
+  SmallKernel(GpuPointer gpu, const char* header, const std::string& function,
+              int shared_bytes = 0);
+
+  void launch(Extent blocks, const cuda::SpectralArguments& arguments, Stream stream) const;
+
+ private:
+  GpuPointer gpu_;
+  int shared_bytes_;
+  std::shared_ptr<const cuda::Kernel> kernel_;
+};
+
+/// The values and types that the kernels' templates take.
+std::string segment_shape(const Framing& framing);
+std::string bin_shape(const Framing& framing);
+std::string samples_type(const Framing& framing);
+
+/// Real samples give only the lower half, whichever sides the result has.
+Extent computed_bins(const Framing& framing);
+/// As `cuda::BinShape` counts them.
+int products_of(const Framing& framing);
+/// With the sizes of the signal filled in.
+cuda::SpectralArguments arguments_of(const Framing& framing);
+cuda::DeviceMemory upload_reals(cuda::Gpu& gpu, const std::vector<double>& values,
+                                Precision precision);
+
+/// Turns sums in parts into the result of an average.
+class Finisher {
+ public:
+  Finisher(const GpuPointer& gpu, const Framing& framing, Extent parts);
+
+  std::size_t sums_bytes() const { return sums_bytes_; }
+  core::Trip trip() const { return trip_; }
+  void run(const void* sums, void* output, Stream stream) const;
+
+ private:
+  SmallKernel kernel_;
+  cuda::SpectralArguments arguments_;
+  Extent blocks_;
+  std::size_t sums_bytes_;
+  core::Trip trip_;
+};
+
+/// Cuts, detrends, tapers and transforms a fixed number of rows, which are the segments of all the
+/// channels in turn. It writes their spectra, or the rows of an STFT or a spectrogram.
+class SegmentRows {
+ public:
+  SegmentRows(const GpuPointer& gpu, const Framing& framing, Extent rows,
+              const PlanOptions& options);
+
+  /// How many rows to take at a time, within `budget` bytes of which the caller needs `bytes_each`.
+  static Extent rows_within(const Framing& framing, std::size_t budget, std::size_t bytes_each);
+
+  std::size_t workspace_bytes() const { return trend_bytes_ + transform_.workspace_bytes(); }
+  std::size_t table_bytes() const { return window_.size() + transform_.table_bytes(); }
+  void describe(core::Recipe& recipe, core::Buffer target, Extent times) const;
+
+  void run(const void* signal, Extent first_row, void* output, std::byte* workspace,
+           Stream stream) const;
+
+ private:
+  cuda::SpectralArguments arguments_;
+  Extent rows_;
+  /// The rows whose trends a block finds.
+  int trends_in_block_;
+  std::size_t trend_bytes_;
+  std::size_t segment_bytes_;
+  std::optional<SmallKernel> find_trends_;
+  cuda::DeviceMemory window_;
+  cuda::PortedProgram transform_;
+};
+
+/// A mean Welch estimate in one trip, or null where its transform fits no block.
+ProgramPointer plan_welch(const GpuPointer& gpu, const Framing& framing,
+                          const PlanOptions& options);
+
+}  // namespace wingbeat::signal::gpu

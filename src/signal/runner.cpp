@@ -1,0 +1,203 @@
+#include "signal/runner.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <new>
+#include <stdexcept>
+#include <utility>
+
+#include <wingbeat/error.hpp>
+
+#include "core/resolve.hpp"
+#include "core/text.hpp"
+#include "cuda/registry.hpp"
+#include "plan/engines.hpp"
+
+namespace wingbeat::signal {
+namespace {
+
+using core::concat;
+
+/// What it may take to align a caller's workspace.
+constexpr std::size_t workspace_slack = core::workspace_alignment - 1;
+
+std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+
+bool overlap(const void* a, std::size_t a_bytes, const void* b, std::size_t b_bytes) {
+  return address_of(a) < address_of(b) + b_bytes && address_of(b) < address_of(a) + a_bytes;
+}
+
+[[noreturn]] void throw_out_of_memory(const std::string& name, const char* activity) {
+  throw OutOfMemory(concat(name, ": out of host memory while ", activity,
+                           "; free some, or transform less at a time"));
+}
+
+}  // namespace
+
+bool product_fits(const std::vector<Extent>& factors) {
+  Extent product = 1;
+  return std::ranges::none_of(factors, [&](Extent factor) {
+    return __builtin_mul_overflow(product, std::max<Extent>(factor, 1), &product) ||
+           product > core::max_elements;
+  });
+}
+
+void check_view(const View& view, const Array& array, std::string_view owner, const char* role,
+                bool written, bool host_only) {
+  const auto refuse = [&](const auto&... cause) {
+    throw InvalidArgument(concat(owner, ": the ", role, " ", cause...));
+  };
+  if (view.type() != array.type) {
+    refuse("holds ", core::name_of(view.type()), ", and must hold ", core::name_of(array.type));
+  }
+  if (view.size() < array.size) {
+    refuse("is too short: it has ", view.size(), " elements, and needs ", array.size);
+  }
+  if (array.size == 0) return;
+  if (view.data() == nullptr) refuse("is a null pointer");
+  if (view.imaginary_data() != nullptr) refuse("is split; interleave its two parts");
+  if (written && !view.is_writable()) refuse("is a view of const elements");
+  if (host_only && view.space() != MemorySpace::host) {
+    refuse("is in device memory, and this runs on the CPU; use a host view");
+  }
+  const Extent part = core::bytes_of(array.type) / (core::is_complex(array.type) ? 2 : 1);
+  if (address_of(view.data()) % static_cast<std::uintptr_t>(part) != 0) {
+    refuse("is not aligned to ", part, " bytes");
+  }
+}
+
+Runner::Runner(Signature signature, const PlanOptions& options, const Planner& planner)
+    : signature_(std::move(signature)) {
+  if (options.threads < 0) {
+    throw InvalidArgument(concat(signature_.name, ": threads is ", options.threads,
+                                 "; use 1 or more, or 0 for every core"));
+  }
+  if (options.load || options.store) {
+    throw InvalidArgument(concat(signature_.name, ": only a Plan takes a load or a store"));
+  }
+  device_ = plan::choose_device(options.device);
+  plan(options, planner);
+  if (workspace_bytes() > options.max_workspace_bytes) {
+    throw OutOfMemory(concat(signature_.name, ": max_workspace_bytes is ",
+                             options.max_workspace_bytes, ", and the plan needs ",
+                             workspace_bytes()));
+  }
+}
+
+void Runner::plan(PlanOptions options, const Planner& planner) {
+  options.device = device_;
+  options.max_workspace_bytes -= std::min(options.max_workspace_bytes, workspace_slack);
+  engine_ = &plan::engine_of(device_);
+  if (signature_.output.size == 0) return;
+  try {
+    program_ = planner(options);
+  } catch (const std::bad_alloc&) {
+    throw_out_of_memory(signature_.name, "planning");
+  } catch (const std::length_error&) {
+    throw_out_of_memory(signature_.name, "planning");
+  }
+}
+
+void Runner::execute(const View& input, const View* second, const View& output,
+                     const ExecuteOptions& options) const {
+  const bool on_cpu = device_ == Device::cpu();
+  const std::string& name = signature_.name;
+  check_view(input, signature_.input, name, "input", false, on_cpu);
+  if (second != nullptr) check_view(*second, signature_.input, name, "second input", false, on_cpu);
+  check_view(output, signature_.output, name, "output", true, on_cpu);
+  if (!program_) return;
+  for (const View* view : {&input, second}) {
+    if (view == nullptr) continue;
+    if (overlap(view->data(), signature_.input.bytes(), output.data(), signature_.output.bytes())) {
+      throw InvalidArgument(
+          concat(name, ": the output overlaps the input; give it its own memory"));
+    }
+  }
+
+  // An engine reads the layout only to stage host views, which is done here.
+  static const core::Layout no_layout;
+  const core::Call call{.layout = no_layout,
+                        .input = {const_cast<void*>(input.data()),
+                                  second == nullptr ? nullptr : const_cast<void*>(second->data())},
+                        .output = {const_cast<void*>(output.data())},
+                        .input_space = input.space(),
+                        .output_space = output.space(),
+                        .workspace = checked_workspace(options.workspace, input, second, output),
+                        .stream = options.stream};
+  if (second != nullptr && second->space() != input.space()) {
+    throw InvalidArgument(concat(name, ": the two inputs must be in the same memory space"));
+  }
+  try {
+    const bool staged =
+        !on_cpu && (input.space() == MemorySpace::host || output.space() == MemorySpace::host);
+    staged ? execute_staged(call) : engine_->execute(*program_, call);
+  } catch (const std::bad_alloc&) {
+    throw_out_of_memory(name, "running");
+  }
+}
+
+std::byte* Runner::checked_workspace(std::span<std::byte> offered, const View& input,
+                                     const View* second, const View& output) const {
+  const std::size_t bytes = workspace_bytes();
+  if (bytes == 0 || offered.empty()) return nullptr;
+  if (offered.size() < bytes) {
+    throw InvalidArgument(concat(signature_.name, ": the workspace has ", offered.size(),
+                                 " bytes, and the plan needs ", bytes));
+  }
+  for (const View* view : {&input, second, &output}) {
+    const Array& array = view == &output ? signature_.output : signature_.input;
+    if (view != nullptr && overlap(offered.data(), bytes, view->data(), array.bytes())) {
+      throw InvalidArgument(concat(signature_.name, ": the workspace overlaps the data"));
+    }
+  }
+  return offered.data() + -address_of(offered.data()) % core::workspace_alignment;
+}
+
+void Runner::execute_staged(core::Call call) const {
+  const auto gpu = cuda::gpu_engine(device_.index()).gpu();
+  const cuda::ContextScope scope(gpu->context());
+  cuda::Driver& driver = *gpu->context().driver;
+  if (call.stream.handle() != nullptr && driver.is_capturing(call.stream)) {
+    throw InvalidArgument(concat(signature_.name,
+                                 ": a call on host views waits for its result, and so cannot be "
+                                 "captured in a graph; use device views"));
+  }
+  std::vector<cuda::Gpu::Loan> loans;
+  const auto stand_in = [&](void*& host, const Array& array) {
+    if (driver.residence(host).kind == cuda::Residence::Kind::device) {
+      throw InvalidArgument(concat(signature_.name,
+                                   ": a view is given as host memory, but is in a GPU's; use "
+                                   "device_view"));
+    }
+    return std::exchange(host, loans.emplace_back(gpu->borrow(array.bytes(), call.stream)).data());
+  };
+  if (std::exchange(call.input_space, MemorySpace::device) == MemorySpace::host) {
+    for (void** input : {&call.input.data, &call.input.imaginary}) {
+      if (*input == nullptr) continue;
+      const void* host = stand_in(*input, signature_.input);
+      driver.copy_to_device(*input, host, signature_.input.bytes(), call.stream);
+    }
+  }
+  void* host_output = nullptr;
+  if (std::exchange(call.output_space, MemorySpace::device) == MemorySpace::host) {
+    host_output = stand_in(call.output.data, signature_.output);
+  }
+  engine_->execute(*program_, call);
+  if (host_output != nullptr) {
+    driver.copy_to_host(host_output, call.output.data, signature_.output.bytes(), call.stream);
+  }
+  gpu->synchronize(call.stream);
+}
+
+std::size_t Runner::workspace_bytes() const noexcept {
+  const std::size_t bytes = program_ ? program_->workspace_bytes() : 0;
+  return bytes == 0 ? 0 : bytes + workspace_slack;
+}
+
+std::string Runner::explain() const {
+  const std::string heading = concat("problem: ", signature_.name, "\n");
+  if (!program_) return heading + "total: 0 trips, as there are no elements\n";
+  return heading + core::explain(program_->recipe());
+}
+
+}  // namespace wingbeat::signal

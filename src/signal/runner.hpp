@@ -1,0 +1,98 @@
+#pragma once
+
+// What the plans of this layer share: choosing a device, checking views, and running a program.
+
+#include <complex>
+#include <cstddef>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include <wingbeat/plan.hpp>
+
+#include "core/element.hpp"
+#include "core/engine.hpp"
+
+namespace wingbeat::signal {
+
+/// What a view must hold.
+struct Array {
+  ElementType type = ElementType::float32;
+  Extent size = 0;
+
+  std::size_t bytes() const { return static_cast<std::size_t>(size * core::bytes_of(type)); }
+};
+
+constexpr Precision precision_of(ElementType type) {
+  return type == ElementType::float64 || type == ElementType::complex128 ? Precision::f64
+                                                                         : Precision::f32;
+}
+
+/// Whether an enumeration has one of its named values, of which `last` is the highest.
+template <class Enum>
+constexpr bool is_at_most(Enum value, Enum last) {
+  return static_cast<unsigned>(value) <= static_cast<unsigned>(last);
+}
+
+/// Whether numbers that are not negative multiply to at most `core::max_elements`.
+bool product_fits(const std::vector<Extent>& factors);
+
+/// Throws InvalidArgument unless `view` can be read, or written, as `array`.
+void check_view(const View& view, const Array& array, std::string_view owner, const char* role,
+                bool written, bool host_only);
+
+/// A program whose recipe is settled when it is made. One with two inputs gets the second as the
+/// input's `imaginary`.
+class FixedProgram : public core::Program {
+ public:
+  core::Recipe recipe() const final { return recipe_; }
+  std::size_t workspace_bytes() const noexcept final { return recipe_.workspace_bytes; }
+  std::size_t table_bytes() const noexcept final { return table_bytes_; }
+  bool overwrites_input() const noexcept final { return false; }
+
+ protected:
+  core::Recipe recipe_;
+  std::size_t table_bytes_ = 0;
+};
+
+using ProgramPointer = std::shared_ptr<const core::Program>;
+
+/// A program on its device, with what its views must hold.
+class Runner {
+ public:
+  struct Signature {
+    /// Starts every message.
+    std::string name;
+    Array input;
+    Array output;
+  };
+  /// Is given the options with their device chosen.
+  using Planner = std::function<ProgramPointer(const PlanOptions&)>;
+
+  Runner(Signature signature, const PlanOptions& options, const Planner& planner);
+
+  /// `second` is null, or another input like the first.
+  void execute(const View& input, const View* second, const View& output,
+               const ExecuteOptions& options) const;
+
+  const Signature& signature() const noexcept { return signature_; }
+  Device device() const noexcept { return device_; }
+  std::size_t workspace_bytes() const noexcept;
+  std::string explain() const;
+
+ private:
+  void plan(PlanOptions options, const Planner& planner);
+  std::byte* checked_workspace(std::span<std::byte> offered, const View& input, const View* second,
+                               const View& output) const;
+  void execute_staged(core::Call call) const;
+
+  Signature signature_;
+  Device device_ = Device::cpu();
+  const core::Engine* engine_ = nullptr;
+  /// Null where the output has no elements.
+  ProgramPointer program_;
+};
+
+}  // namespace wingbeat::signal

@@ -1,0 +1,98 @@
+#include <wingbeat/error.hpp>
+#include <wingbeat/spectral.hpp>
+
+#include "core/text.hpp"
+#include "signal/cpu/programs.hpp"
+#include "signal/gpu/programs.hpp"
+
+namespace wingbeat {
+
+struct SpectralPlan::State {
+  State(Estimate estimate, const Signal& samples, const SpectralOptions& options,
+        const PlanOptions& plan_options)
+      : framing(estimate, samples, options),
+        runner({framing.name(), framing.input(), framing.output()}, plan_options,
+               [&](const PlanOptions& chosen) {
+                 return chosen.device == Device::cpu()
+                            ? signal::plan_spectral_on_cpu(framing, chosen)
+                            : signal::plan_spectral_on_gpu(framing, chosen);
+               }) {}
+
+  void execute(const View& x, const View* y, const View& output,
+               const ExecuteOptions& options) const {
+    if (framing.has_two_signals() != (y != nullptr)) {
+      throw InvalidArgument(core::concat(framing.name(), ": this takes ",
+                                         y == nullptr ? "two signals" : "one signal"));
+    }
+    runner.execute(x, y, output, options);
+  }
+
+  signal::Framing framing;
+  signal::Runner runner;
+};
+
+SpectralPlan::SpectralPlan(Estimate estimate, const Signal& signal, const SpectralOptions& options,
+                           const PlanOptions& plan_options)
+    : state_(std::make_shared<const State>(estimate, signal, options, plan_options)) {}
+
+void SpectralPlan::execute(const View& input, const View& output,
+                           const ExecuteOptions& options) const {
+  state_->execute(input, nullptr, output, options);
+}
+
+void SpectralPlan::execute(const View& x, const View& y, const View& output,
+                           const ExecuteOptions& options) const {
+  state_->execute(x, &y, output, options);
+}
+
+Extent SpectralPlan::bins() const noexcept { return state_->framing.bins(); }
+
+Extent SpectralPlan::segments() const noexcept { return state_->framing.segments; }
+
+std::vector<double> SpectralPlan::frequencies() const { return state_->framing.frequencies(); }
+
+std::vector<double> SpectralPlan::times() const {
+  std::vector<double> result(static_cast<std::size_t>(segments()));
+  for (Extent index = 0; double& time : result) time = state_->framing.time(index++);
+  return result;
+}
+
+ElementType SpectralPlan::output_type() const noexcept { return state_->framing.output().type; }
+
+Extent SpectralPlan::output_size() const noexcept { return state_->framing.output().size; }
+
+Device SpectralPlan::device() const noexcept { return state_->runner.device(); }
+
+std::size_t SpectralPlan::workspace_bytes() const noexcept {
+  return state_->runner.workspace_bytes();
+}
+
+std::string SpectralPlan::explain() const { return state_->runner.explain(); }
+
+namespace detail {
+
+template <class Value>
+SpectralResult<Value> estimate(Estimate estimate, const View& x, const View* y,
+                               const SpectralOptions& options) {
+  if (y != nullptr && y->size() != x.size()) {
+    throw InvalidArgument(core::concat("the signals have ", x.size(), " and ", y->size(),
+                                       " samples; pad the shorter with zeros"));
+  }
+  const SpectralPlan plan(estimate, {x.type(), x.size()}, options);
+  SpectralResult<Value> result{plan.frequencies(), {}, {}};
+  if (estimate == Estimate::spectrogram || estimate == Estimate::stft) result.times = plan.times();
+  result.values.resize(static_cast<std::size_t>(plan.output_size()));
+  y == nullptr ? plan.execute(x, result.values) : plan.execute(x, *y, result.values);
+  return result;
+}
+
+template SpectralResult<float> estimate(Estimate, const View&, const View*, const SpectralOptions&);
+template SpectralResult<double> estimate(Estimate, const View&, const View*,
+                                         const SpectralOptions&);
+template SpectralResult<std::complex<float>> estimate(Estimate, const View&, const View*,
+                                                      const SpectralOptions&);
+template SpectralResult<std::complex<double>> estimate(Estimate, const View&, const View*,
+                                                       const SpectralOptions&);
+
+}  // namespace detail
+}  // namespace wingbeat

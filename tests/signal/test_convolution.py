@@ -1,0 +1,127 @@
+"""Convolution and correlation against scipy.signal."""
+
+import numpy as np
+import pytest
+from bridge import (
+    TYPES,
+    WingbeatError,
+    assert_close,
+    call,
+    explanation,
+    noise,
+    on_each_device,
+    pick,
+    seeds,
+    widen,
+)
+from scipy import fft, signal
+
+MODES = ["full", "same", "valid", "circular"]
+
+
+def convolve(x, h, **options):
+    """The first axis of each array is its batch."""
+    shapes = {"shape": x.shape[1:], "filter_shape": h.shape[1:]}
+    shape, y = call("convolve", x, h, batch=len(x), filters=len(h), **shapes, **options)
+    return y.reshape(-1, *shape.astype(int))
+
+
+def reference(x, h, mode, correlate):
+    if mode == "circular":
+        spectrum = fft.fftn(h, x.shape)
+        y = fft.ifftn(fft.fftn(x) * (spectrum.conj() if correlate else spectrum))
+        return y if x.dtype.kind == "c" else y.real
+    return signal.fftconvolve(x, np.flip(h).conj() if correlate else h, mode)
+
+
+def compare(x, h, mode="full", correlate=False, **ours):
+    """Rounding errors scale with the norms of the inputs, however few of the results are kept."""
+    got = convolve(x, h, mode=mode, correlate=correlate, **ours)
+    pairs = [(x[i % len(x)], h[i % len(h)]) for i in range(max(len(x), len(h)))]
+    expected = np.array([reference(widen(a), widen(b), mode, correlate) for a, b in pairs])
+    assert got.shape == expected.shape
+    typical = np.sqrt(np.mean(abs(x) ** 2) * np.mean(abs(h) ** 2) * min(x[0].size, h[0].size))
+    error = np.sqrt(np.mean(abs(got - expected) ** 2))
+    assert error <= 6 * np.finfo(x.dtype).eps * typical
+
+
+@seeds(400, 4, 32)
+def test_random_arguments_equal_scipys(device, seed):
+    rng = np.random.default_rng(seed)
+    mode, rank = MODES[seed % 4], 1 + seed % 3
+    shape = rng.integers(1, [pick(rng, 20, 300, 9000), 60, 16][rank - 1], rank)
+    reach = shape if mode in ("valid", "circular") else 2 * shape
+    taps = rng.integers(1, np.maximum(reach // pick(rng, 1, 1, 8), 1), endpoint=True)
+    if mode == "valid" and pick(rng, False, False, True):
+        shape, taps = taps, shape
+    signals, filters = pick(rng, (1, 1), (5, 1), (1, 3), (3, 3))
+    dtype = TYPES[(seed + seed // 4) % 4]
+    x, h = noise(rng, (signals, *shape), dtype), noise(rng, (filters, *taps), dtype)
+    compare(x, h, mode, pick(rng, False, True), device=device)
+
+
+@on_each_device
+@pytest.mark.parametrize(("mode", "dtype"), [("same", "f4"), ("circular", "c8")])
+def test_a_long_signal_goes_by_overlap_save(device, mode, dtype):
+    rng = np.random.default_rng(0)
+    compare(
+        noise(rng, (1, 300_007), dtype), noise(rng, (1, 100), dtype), mode, device=device, threads=3
+    )
+    assert " blocks of " in explanation()
+
+
+@on_each_device
+def test_a_filter_as_long_as_a_long_signal(device):
+    rng = np.random.default_rng(0)
+    x, h = noise(rng, (1, 1 << 18), "f8"), noise(rng, (2, 1 << 18), "f8")
+    compare(x, h, "circular", correlate=True, device=device)
+
+
+@on_each_device
+def test_a_batch_keeps_to_a_cap_on_workspace(device):
+    rng = np.random.default_rng(0)
+    x, h = noise(rng, (7, 60, 50), "f4"), noise(rng, (7, 30, 20), "f4")
+    compare(x, h, "same", device=device, max_workspace_bytes=200_000)
+
+
+def test_correlation_is_scipys():
+    rng = np.random.default_rng(0)
+    x, h = noise(rng, (1, 9, 10), "c16"), noise(rng, (1, 4, 5), "c16")
+    for mode in MODES[:3]:
+        expected = signal.correlate(x[0], h[0], mode, method="direct")
+        assert_close(convolve(x, h, mode=mode, correlate=True)[0], expected)
+
+
+@on_each_device
+def test_one_sample_keeps_its_mode(device):
+    got = convolve(np.array([[1.0]]), np.array([[1.0, -1.0]]), mode="same", device=device)
+    assert got.tolist() == [[1.0]]
+
+
+@on_each_device
+def test_mode_same_keeps_a_broadcast_axis(device):
+    rng = np.random.default_rng(0)
+    compare(noise(rng, (1, 100), "f8"), noise(rng, (7, 10), "f8"), "same", device=device)
+
+
+@on_each_device
+def test_a_nan_stays_in_its_signal(device):
+    x = noise(np.random.default_rng(0), (4, 64), "f4")
+    x[1, 5] = np.nan
+    got = convolve(x, x[:1, :8], mode="circular", device=device)
+    assert np.isnan(got).any(axis=1).tolist() == [False, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("shape", "taps", "mode", "words"),
+    [
+        ((1, 4), (1, 5), "circular", "the filter is longer than the signal"),
+        ((1, 4, 9), (1, 5, 5), "valid", "at least as long as the other on every axis"),
+        ((1, 4, 4), (1, 3), "full", "the same rank"),
+        ((2, 4), (3, 4), "full", "as many filters as signals"),
+        ((1, 0), (1, 3), "full", "at least 1"),
+    ],
+)
+def test_arguments_that_are_not_sound_are_refused(shape, taps, mode, words):
+    with pytest.raises(WingbeatError, match=words):
+        convolve(np.ones(shape), np.ones(taps), mode=mode)
