@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include <wingbeat/giant.hpp>
+
+#include "giant/worker.hpp"
+
+namespace wingbeat::giant {
+
+/// A schedule, with what its workers need.
+struct Fitted {
+  Schedule schedule;
+  /// One for each worker. Those of one device are the same.
+  std::vector<std::shared_ptr<const Outfit>> outfits;
+};
+
+/// Gives the best schedule whose tiles have at most that many elements.
+using ScheduleMaker = std::function<Schedule(Extent tile_elements)>;
+
+/// Shrinks the tiles until buffers, workspace and tables fit the budgets. Throws OutOfMemory.
+Fitted fit_to_budgets(const ScheduleMaker& make, Precision precision, const GiantOptions& options);
+
+}  // namespace wingbeat::giant

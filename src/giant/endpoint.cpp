@@ -1,0 +1,156 @@
+#include "giant/endpoint.hpp"
+
+#include <sys/stat.h>
+
+#include <climits>
+#include <cstdlib>
+
+#include "core/element.hpp"
+#include "core/text.hpp"
+#include "giant/npy.hpp"
+#include "giant/schedule.hpp"
+#include "plan/wisdom_format.hpp"
+
+namespace wingbeat::giant {
+namespace {
+
+template <class... Pieces>
+[[noreturn]] void refuse(const char* role, const Pieces&... pieces) {
+  throw InvalidArgument(core::concat("the ", role, " ", pieces...));
+}
+
+/// The file need not exist, but its folder must.
+std::string resolved(const std::string& path) {
+  char buffer[PATH_MAX];
+  if (realpath(path.c_str(), buffer) != nullptr) return buffer;
+  const std::size_t name = path.rfind('/') + 1;
+  if (realpath(name == 0 ? "." : path.substr(0, name).c_str(), buffer) == nullptr) {
+    fail_io("use", path);
+  }
+  return core::concat(buffer, "/", path.substr(name));
+}
+
+std::vector<Extent> squeezed(std::vector<Extent> shape) {
+  std::erase(shape, 1);
+  return shape;
+}
+
+}  // namespace
+
+Precision precision_of(ElementType type) {
+  const bool single = type == ElementType::float32 || type == ElementType::complex64;
+  return single ? Precision::f32 : Precision::f64;
+}
+
+ElementType element_type(Precision precision, bool real) {
+  if (precision == Precision::f32) return real ? ElementType::float32 : ElementType::complex64;
+  return real ? ElementType::float64 : ElementType::complex128;
+}
+
+Endpoint Endpoint::locate(const GiantArray& array, const char* role) {
+  if (!array.memory_) {
+    if (array.path_.empty()) refuse(role, "has an empty path");
+    if (array.offset_ < 0) refuse(role, "has a negative offset");
+    return {.type = array.raw_type_.value_or(ElementType::float32),
+            .path = resolved(array.path_),
+            .offset = array.offset_};
+  }
+  const View& view = *array.memory_;
+  if (view.space() != MemorySpace::host || view.imaginary_data() != nullptr) {
+    refuse(role, "of a giant transform must be a file, or one array in host memory");
+  }
+  return {.type = view.type(), .memory = static_cast<std::byte*>(const_cast<void*>(view.data()))};
+}
+
+void Endpoint::require_size(const GiantArray& array, const char* role,
+                            const std::vector<Extent>& shape) {
+  if (type > ElementType::complex128) {
+    refuse(role, "is of ", core::name_of(type),
+           ", and must be of real or complex floats or doubles");
+  }
+  const Extent elements = product(shape);
+  bytes = elements * element_bytes(precision_of(type), !core::is_complex(type));
+  if (!array.memory_) return;
+  if (array.memory_->size() < elements) {
+    refuse(role, "view is too short: it holds ", array.memory_->size(), " elements, and ", elements,
+           " are needed");
+  }
+  if (memory == nullptr && elements > 0) refuse(role, "view is null");
+}
+
+Endpoint Endpoint::input(const GiantArray& array, const char* role,
+                         const std::vector<Extent>& shape) {
+  Endpoint found = locate(array, role);
+  if (array.memory_) {
+    found.require_size(array, role, shape);
+    return found;
+  }
+  const File file(found.path, File::Mode::read);
+  if (!array.raw_type_) {
+    found.header = file.read_text(0, most_npy_header_bytes);
+    NpyHeader header;
+    try {
+      header = parse_npy_header(found.header);
+    } catch (const IoError& error) {
+      fail_io("read", found.path, error.what());
+    }
+    if (squeezed(header.shape) != squeezed(shape)) {
+      refuse(role, "'", found.path, "' is ", core::join(header.shape, "x"), ", and must be ",
+             core::join(shape, "x"));
+    }
+    found.type = header.type;
+    found.offset = header.bytes;
+    found.header.resize(static_cast<std::size_t>(header.bytes));
+  }
+  found.require_size(array, role, shape);
+  const Extent held = file.size() - found.offset;
+  if (held < found.bytes || (array.raw_type_ && held > found.bytes)) {
+    refuse(role, "'", found.path, "' has ", held, " bytes of elements, and ",
+           core::join(shape, "x"), " of ", core::name_of(found.type), " takes ", found.bytes);
+  }
+  return found;
+}
+
+Endpoint Endpoint::output(const GiantArray& array, ElementType type,
+                          const std::vector<Extent>& shape) {
+  constexpr const char* role = "output";
+  Endpoint found = locate(array, role);
+  if (found.offset != 0) refuse(role, "is a new file, and so takes no offset");
+  if (array.memory_ && !array.memory_->is_writable()) refuse(role, "is a view of const elements");
+  if (!array.memory_ && !array.raw_type_) {
+    found.type = type;
+    found.header = format_npy_header(type, shape);
+    found.offset = std::ssize(found.header);
+  }
+  if (found.type != type) {
+    refuse(role, "is of ", core::name_of(found.type), ", and must be of ", core::name_of(type));
+  }
+  found.require_size(array, role, shape);
+  return found;
+}
+
+bool Endpoint::overlaps(const Endpoint& other) const {
+  if (!is_file() || !other.is_file()) {
+    return memory != nullptr && other.memory != nullptr && memory < other.memory + other.bytes &&
+           other.memory < memory + bytes;
+  }
+  struct stat one {};
+  struct stat two {};
+  return stat(path.c_str(), &one) == 0 && stat(other.path.c_str(), &two) == 0 &&
+         one.st_dev == two.st_dev && one.st_ino == two.st_ino;
+}
+
+std::string Endpoint::identify(const File& file) const {
+  if (file.size() < offset + bytes || file.read_text(0, std::ssize(header)) != header) {
+    fail_io("read", path, "it has changed since the transform was planned");
+  }
+  constexpr Extent samples = 64;
+  std::string sampled;
+  for (Extent i = 0; i < samples; ++i) {
+    sampled += file.read_text(offset + bytes / samples * i, page_bytes);
+  }
+  return core::concat(core::name_of(type), ":", offset, ":", file.stamp(), ":",
+                      plan::checksum(sampled));
+}
+
+}  // namespace wingbeat::giant

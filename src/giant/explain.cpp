@@ -1,0 +1,103 @@
+#include <bit>
+#include <cstdint>
+
+#include "core/text.hpp"
+#include "giant/schedule.hpp"
+#include "giant/tile.hpp"
+
+namespace wingbeat::giant {
+namespace {
+
+using core::concat;
+
+const char* name_of(Operator::Type type) {
+  constexpr const char* names[] = {"phase",     "chirp",    "chirp-filter", "filter", "fold",
+                                   "real-ends", "untangle", "tangle",       "widen",  "narrow"};
+  return names[static_cast<int>(type)];
+}
+
+const char* name_of(Direction direction) {
+  return direction == Direction::forward ? "forward" : "inverse";
+}
+
+const char* name_of(Norm norm) {
+  return norm == Norm::backward ? "backward" : norm == Norm::ortho ? "ortho" : "forward";
+}
+
+std::string bytes_text(Extent bytes) { return core::format_bytes(static_cast<std::size_t>(bytes)); }
+
+std::string explain_end(const Trip& trip, End end, Precision precision) {
+  const Side& side = side_at(trip, end);
+  std::string text = end == End::load    ? "  load:   "
+                     : end == End::store ? "  store:  "
+                                         : "  filter: ";
+  if (side.store == no_store) {
+    text += "nothing";
+  } else {
+    constexpr const char* names[] = {"input", "second input", "output"};
+    const Extent run = TileLayout(trip, end).run_elements();
+    text += concat(bytes_text(bytes_of(side, precision)), " of ",
+                   side.store < first_scratch ? names[side.store]
+                                              : concat("scratch ", side.store - output_store),
+                   " in requests of ", bytes_text(run * element_bytes(precision, side.real)));
+  }
+  if (end == End::filter) return text + "\n";
+  if (end == End::load ? trip.loads_mirror : trip.stores_mirror) text += ", with mirrors";
+  for (const Operator& each : end == End::load ? trip.on_load : trip.on_store) {
+    text += concat(", ", name_of(each.type));
+  }
+  return text + "\n";
+}
+
+std::string spell_end(const Side& side, const std::vector<Operator>& operators) {
+  std::string text =
+      concat(side.store, side.real ? ":real:" : ":complex:", core::join(side.shape, "x"));
+  for (const Operator& each : operators) {
+    text += concat(" ", name_of(each.type), ":", each.axis, ":", each.length, ":",
+                   name_of(each.direction), ":", std::bit_cast<std::uint64_t>(each.scale));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string explain(const Schedule& schedule) {
+  std::string text;
+  int number = 0;
+  for (const Trip& trip : schedule.trips) {
+    std::vector<Extent> lengths;
+    for (const Digit& digit : trip.digits) {
+      if (digit.transformed) lengths.push_back(digit.size);
+    }
+    text += concat("trip ", ++number, ": ",
+                   lengths.empty() ? "no transform"
+                                   : concat(name_of(trip.direction), " ", core::join(lengths, "x")),
+                   trip.convolves() ? " and back" : "", ", in ", trip.tile_count(),
+                   trip.tile_count() == 1 ? " tile of " : " tiles of ",
+                   bytes_text(trip.tile_elements() * element_bytes(schedule.precision, false)),
+                   "\n", explain_end(trip, End::load, schedule.precision),
+                   trip.convolves() ? explain_end(trip, End::filter, schedule.precision) : "",
+                   explain_end(trip, End::store, schedule.precision));
+  }
+  return concat(text, "total: ", number, number == 1 ? " trip, " : " trips, ",
+                bytes_text(schedule.scratch_bytes()),
+                schedule.scratch_in_memory ? " of scratch in memory\n" : " of scratch on disk\n");
+}
+
+std::string spell(const Schedule& schedule) {
+  std::string text;
+  for (const Trip& trip : schedule.trips) {
+    text += concat("trip ", name_of(trip.direction), " norm ", name_of(trip.norm), " digits");
+    for (const Digit& digit : trip.digits) {
+      text += concat(" ", digit.axis, ":", digit.size, ":", digit.tile, ":",
+                     digit.transformed ? "fft" : "loop", ":", digit.load_weight, ":",
+                     digit.store_weight);
+    }
+    text += concat(" filter ", spell_end(trip.filter, {}), " load ",
+                   spell_end(trip.source, trip.on_load), " store ",
+                   spell_end(trip.target, trip.on_store), "\n");
+  }
+  return text;
+}
+
+}  // namespace wingbeat::giant

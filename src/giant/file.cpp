@@ -1,0 +1,163 @@
+#include "giant/file.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+#include <utility>
+
+#include <wingbeat/error.hpp>
+
+#include "core/factor.hpp"
+#include "core/text.hpp"
+
+namespace wingbeat::giant {
+namespace {
+
+struct stat status_of(int descriptor, const std::string& path) {
+  struct stat status {};
+  if (fstat(descriptor, &status) != 0) fail_io("read", path);
+  return status;
+}
+
+/// Whether a direct request failed only for being direct.
+bool refuses_direct() { return errno == EINVAL || errno == EFAULT; }
+
+}  // namespace
+
+void fail_io(const char* action, const std::string& path, std::string cause) {
+  if (cause.empty()) cause = std::generic_category().message(errno);
+  throw IoError(core::concat("cannot ", action, " '", path, "': ", cause));
+}
+
+Pages::Pages(Extent bytes)
+    : size_(static_cast<std::size_t>(core::round_up(std::max<Extent>(bytes, 1), page_bytes))) {
+  void* data = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (data == MAP_FAILED) {
+    throw OutOfMemory(core::concat("the host has no room for a buffer of ",
+                                   core::format_bytes(size_), "; use a smaller host_memory"));
+  }
+  madvise(data, size_, MADV_HUGEPAGE);
+  data_ = static_cast<std::byte*>(data);
+}
+
+Pages::~Pages() { munmap(data_, size_); }
+
+File::File(std::string path, Mode mode) : path_(std::move(path)) {
+  const bool writes = mode == Mode::write || mode == Mode::temporary;
+  const int access = (writes ? O_RDWR : O_RDONLY) | O_CLOEXEC;
+  if (mode == Mode::temporary) {
+    path_ += "/wingbeat-XXXXXX";
+    buffered_ = mkostemp(path_.data(), O_CLOEXEC);
+  } else {
+    // Opening a pipe would otherwise wait for a writer.
+    buffered_ = open(path_.c_str(), access | O_NONBLOCK | (writes ? O_CREAT : 0), 0666);
+  }
+  struct stat status {};
+  if (buffered_ < 0) fail_io(writes ? "write" : "read", path_);
+  if (fstat(buffered_, &status) != 0 ||
+      (status.st_mode & S_IFMT) != (mode == Mode::folder ? S_IFDIR : S_IFREG)) {
+    close(buffered_);
+    fail_io("use", path_, mode == Mode::folder ? "it is not a folder" : "it is not a regular file");
+  }
+  if (mode != Mode::folder) direct_ = open(path_.c_str(), access | O_DIRECT);
+  if (mode == Mode::temporary) unlink(path_.c_str());
+}
+
+File::~File() {
+  // Closing alone would leave a lock with any child that was forked meanwhile.
+  flock(buffered_, LOCK_UN);
+  close(buffered_);
+  if (direct_ >= 0) close(direct_);
+}
+
+Extent File::size() const { return status_of(buffered_, path_).st_size; }
+
+std::string File::stamp() const {
+  const struct stat status = status_of(buffered_, path_);
+  return core::concat(status.st_size, ":", status.st_mtim.tv_sec, ":", status.st_mtim.tv_nsec);
+}
+
+void File::read(Extent offset, Extent bytes, std::byte* data, bool direct) const {
+  direct = direct && direct_ >= 0;
+  for (Extent done = 0; done < bytes;) {
+    const Extent wanted = (direct ? core::round_up(bytes, page_bytes) : bytes) - done;
+    const ssize_t count = pread(direct ? direct_ : buffered_, data + done,
+                                static_cast<std::size_t>(wanted), offset + done);
+    if (count == 0) fail_io("read", path_, "it has been cut short");
+    if (count > 0) {
+      done += count;
+    } else if (errno != EINTR && !(std::exchange(direct, false) && refuses_direct())) {
+      fail_io("read", path_);
+    }
+  }
+}
+
+void File::write(Extent offset, Extent bytes, const std::byte* data, bool direct) const {
+  direct = direct && direct_ >= 0;
+  for (Extent done = 0; done < bytes;) {
+    const ssize_t count = pwrite(direct ? direct_ : buffered_, data + done,
+                                 static_cast<std::size_t>(bytes - done), offset + done);
+    if (count == 0) fail_io("write", path_, "it takes no more");
+    if (count > 0) {
+      done += count;
+    } else if (errno != EINTR && !(std::exchange(direct, false) && refuses_direct())) {
+      fail_io("write", path_);
+    }
+  }
+}
+
+std::string File::read_text(Extent offset, Extent bytes) const {
+  std::string text(static_cast<std::size_t>(std::clamp<Extent>(size() - offset, 0, bytes)), '\0');
+  read(offset, std::ssize(text), reinterpret_cast<std::byte*>(text.data()));
+  return text;
+}
+
+void File::write_text(std::string_view text) const {
+  write(0, std::ssize(text), reinterpret_cast<const std::byte*>(text.data()));
+}
+
+void File::reserve(Extent bytes) const {
+  if (ftruncate(buffered_, bytes) != 0) fail_io("write", path_);
+  while (bytes > 0 && fallocate(buffered_, 0, 0, bytes) != 0) {
+    if (errno == EOPNOTSUPP || errno == ENOSYS) break;
+    if (errno != EINTR) fail_io("write", path_);
+  }
+}
+
+void File::sync() const {
+  // Some file systems cannot sync a folder.
+  if (fsync(buffered_) != 0 && errno != EINVAL) fail_io("write", path_);
+}
+
+bool File::try_lock() const {
+  return flock(buffered_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+Extent allocated_bytes(const std::string& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 ? status.st_blocks * 512 : 0;
+}
+
+void require_room(const std::string& folder, Extent bytes) {
+  struct statvfs disk {};
+  if (bytes <= 0) return;
+  if (statvfs(folder.c_str(), &disk) != 0) fail_io("write in", folder);
+  const std::size_t available = disk.f_bavail * disk.f_frsize;
+  if (disk.f_blocks > 0 && available < static_cast<std::size_t>(bytes)) {
+    fail_io(
+        "write in", folder,
+        core::concat("the transform needs ", core::format_bytes(static_cast<std::size_t>(bytes)),
+                     " of the disk, and ", core::format_bytes(available),
+                     " are free; make room, or use another disk"));
+  }
+}
+
+}  // namespace wingbeat::giant

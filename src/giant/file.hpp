@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include <wingbeat/types.hpp>
+
+namespace wingbeat::giant {
+
+/// What a request that bypasses the page cache is aligned to, in the file and in memory.
+inline constexpr Extent page_bytes = 4096;
+
+/// Throws an IoError that names the path, and by default gives `errno` as the cause.
+[[noreturn]] void fail_io(const char* action, const std::string& path, std::string cause = {});
+
+/// Whole pages straight from the system, which start as zeros. Throws OutOfMemory.
+class Pages {
+ public:
+  explicit Pages(Extent bytes);
+  Pages(const Pages&) = delete;
+  Pages& operator=(const Pages&) = delete;
+  ~Pages();
+
+  std::byte* data() const { return data_; }
+  std::size_t size() const { return size_; }
+
+ private:
+  std::size_t size_;
+  std::byte* data_;
+};
+
+/// An open file, which any number of threads may read and write. Failures throw IoError.
+class File {
+ public:
+  enum class Mode {
+    read,
+    /// Creates the file if need be, and keeps what it holds.
+    write,
+    /// Makes a file with no name in the folder at `path`.
+    temporary,
+    folder,
+  };
+
+  File(std::string path, Mode mode);
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  const std::string& path() const { return path_; }
+  Extent size() const;
+  /// The size and the time of the last write.
+  std::string stamp() const;
+
+  /// With `direct`, the request is aligned, and bypasses the page cache where the file system can.
+  /// A read takes at least `bytes`, and with `direct` goes on to the end of the page.
+  void read(Extent offset, Extent bytes, std::byte* data, bool direct = false) const;
+  void write(Extent offset, Extent bytes, const std::byte* data, bool direct = false) const;
+  /// As much of the range as the file has.
+  std::string read_text(Extent offset, Extent bytes) const;
+  void write_text(std::string_view text) const;
+
+  /// Sets the size, and takes the room on the disk where the file system can.
+  void reserve(Extent bytes) const;
+  void sync() const;
+  /// False if another holds the lock. It lasts as long as this object.
+  bool try_lock() const;
+
+ private:
+  std::string path_;
+  int buffered_ = -1;
+  int direct_ = -1;
+};
+
+/// The bytes of the disk that a file takes now, or 0 if there is none.
+Extent allocated_bytes(const std::string& path);
+/// Throws IoError unless the disk that holds `folder` has room for that much more.
+void require_room(const std::string& folder, Extent bytes);
+
+}  // namespace wingbeat::giant

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+
+#include "giant/schedule.hpp"
+#include "giant/tile.hpp"
+
+namespace wingbeat::giant {
+
+/// An operator on one tile, as any device takes it, but for its addresses.
+cuda::PointwiseArguments bind_operator(const Operator& what, const TileLayout& layout,
+                                       const Tile& tile);
+
+void apply_on_host(const cuda::PointwiseArguments& work, Precision precision, int threads);
+
+bool all_finite(const std::byte* data, Extent bytes, Precision precision);
+
+}  // namespace wingbeat::giant

@@ -1,0 +1,67 @@
+#pragma once
+
+// Moves a tile between a store and a buffer in host memory.
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "giant/crew.hpp"
+#include "giant/file.hpp"
+#include "giant/tile.hpp"
+
+namespace wingbeat::giant {
+
+/// Host memory, or the part of a file from `offset` on.
+struct Store {
+  std::byte* memory = nullptr;
+  const File* file = nullptr;
+  Extent offset = 0;
+  Extent bytes = 0;
+};
+
+/// One end of one tile.
+struct Transfer {
+  /// A side with no store has no rows.
+  Transfer(const TileLayout& layout, const Tile& tile, const std::vector<Store>& stores,
+           Precision tile_precision, bool mirror);
+
+  Store store;
+  Precision precision;
+  /// In bytes.
+  std::vector<Rows> rows;
+  Extent buffer_bytes = 0;
+  /// The rows leave none of the buffer out.
+  bool full = false;
+  /// Requests are long enough to do without the page cache, and in addition whole pages.
+  bool long_requests = false;
+  bool aligned = false;
+  /// If not null, an element that is not finite is an InvalidArgument with this message.
+  const char* if_not_finite = nullptr;
+};
+
+/// Reads one tile and writes another at a time, each with several requests in flight.
+class Porter {
+ public:
+  /// `threads` copy to or from memory.
+  explicit Porter(int threads) : threads_(threads) {}
+
+  /// Clears what the rows leave out.
+  void read(const Transfer& transfer, std::byte* buffer);
+  void write(const Transfer& transfer, std::byte* buffer);
+
+ private:
+  static constexpr int requests_in_flight = 8;
+
+  void move(const Transfer& transfer, std::byte* buffer, bool reads);
+  void read_file(const Transfer& transfer, Extent at, Extent bytes, std::byte* data, int member);
+
+  int threads_;
+  Crew readers_;
+  Crew writers_;
+  /// Where each reader puts the pages round a request that is not aligned.
+  std::array<std::optional<Pages>, requests_in_flight> landings_;
+};
+
+}  // namespace wingbeat::giant

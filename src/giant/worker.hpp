@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include <wingbeat/plan.hpp>
+
+#include "giant/transfer.hpp"
+
+namespace wingbeat::cuda {
+class Gpu;
+class Kernel;
+}  // namespace wingbeat::cuda
+
+namespace wingbeat::giant {
+
+/// What one device needs for a schedule's tiles. It is immutable, and holds no buffers.
+struct Outfit {
+  /// Throws OutOfMemory where a plan needs more workspace than the options allow.
+  Outfit(const Schedule& schedule, const PlanOptions& options);
+
+  Device device;
+  /// For each trip: none if it transforms nothing, and two if it convolves.
+  std::vector<std::vector<Plan>> plans;
+  std::size_t workspace_bytes = 0;
+  std::size_t table_bytes = 0;
+  /// Null for the CPU.
+  std::shared_ptr<cuda::Gpu> gpu;
+  std::shared_ptr<const cuda::Kernel> pointwise;
+};
+
+/// The tiles that a worker has in flight: one for each stage that can keep a resource busy.
+int lanes_of(Device device);
+/// Its buffers on the device: one for each lane, and again for partners, and one to transform into.
+int buffers_of(Device device, bool has_partners);
+
+/// Takes tiles through a trip on one device. Each lane is a thread's, and lanes take turns at
+/// loading, at computing and at storing, so that the three overlap.
+class Worker {
+ public:
+  /// The transfers of one tile, and then any of its partner.
+  struct Ends {
+    std::vector<Transfer> loads;
+    std::vector<Transfer> stores;
+  };
+
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  virtual ~Worker() = default;
+
+  int lanes() const { return lanes_of(outfit_.device); }
+  void process(int lane, std::size_t trip, const Tile& tile, const Ends& ends);
+
+ protected:
+  Worker(const Schedule& schedule, const Outfit& outfit) : schedule_(schedule), outfit_(outfit) {}
+
+  /// For the constructor of a device's worker, which owns what `allocate` returns.
+  void allocate_buffers(const std::function<std::byte*(std::size_t)>& allocate);
+
+  /// These two wait until they are done.
+  virtual void load(int lane, const Transfer& transfer, std::byte* buffer) = 0;
+  virtual void store(int lane, const Transfer& transfer, std::byte* buffer) = 0;
+  /// These two may only queue their work, in order, until `finish`.
+  virtual void apply(const cuda::PointwiseArguments& work) = 0;
+  virtual void execute(const Plan& plan, std::byte* input, std::byte* output,
+                       std::span<std::byte> workspace) = 0;
+  /// May end the lane's turn at computing before it waits, since the next lane's work is queued
+  /// behind.
+  virtual void finish(int lane, std::unique_lock<std::mutex>& turn) = 0;
+
+  const Schedule& schedule() const { return schedule_; }
+
+ private:
+  void compute(int lane, std::size_t index, const Tile& tile);
+
+  const Schedule& schedule_;
+  const Outfit& outfit_;
+  std::vector<std::byte*> tiles_;
+  std::vector<std::byte*> partners_;
+  std::mutex computing_;
+  std::byte* spare_ = nullptr;
+  std::span<std::byte> workspace_;
+};
+
+/// A worker refers to its arguments, and takes its buffers at once.
+std::unique_ptr<Worker> make_cpu_worker(const Schedule& schedule, const Outfit& outfit,
+                                        Porter& porter, int threads);
+std::unique_ptr<Worker> make_gpu_worker(const Schedule& schedule, const Outfit& outfit,
+                                        Porter& porter);
+
+/// Fills in the members that only a GPU has.
+void equip_gpu(Outfit& outfit, Precision precision);
+
+}  // namespace wingbeat::giant
