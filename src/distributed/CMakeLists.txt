@@ -1,0 +1,50 @@
+# libwingbeat_mpi. It reaches libwingbeat through the public interface, and through plan/bridge.hpp.
+
+# NVRTC compiles the text that the host's loops include.
+set(elements ${CMAKE_CURRENT_SOURCE_DIR}/kernels/elements.hpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${elements})
+file(READ ${elements} elements_text)
+string(REPLACE "#pragma once" "" elements_text "${elements_text}")
+file(CONFIGURE OUTPUT elements_text.inc CONTENT [[R"text(@elements_text@)text"]] @ONLY)
+
+# The tests link these objects with the emulator of the CUDA driver.
+add_library(wingbeat_distributed OBJECT
+  communicator.cpp
+  exchanges/transport.cpp
+  geometry/box.cpp
+  geometry/cost.cpp
+  geometry/job.cpp
+  geometry/route.cpp
+  gpu_worker.cpp
+  host_worker.cpp
+  piece.cpp
+  pipeline.cpp
+  plan.cpp
+  session.cpp
+  trace.cpp
+  trip.cpp
+  tuning.cpp
+)
+target_include_directories(wingbeat_distributed
+  PRIVATE ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(wingbeat_distributed PUBLIC wingbeat_kernel MPI::MPI_CXX ${CMAKE_DL_LIBS})
+# Only the loops over data need the full optimiser; the rest is compiled for a short build.
+target_compile_options(wingbeat_distributed PRIVATE $<$<CONFIG:Release>:-O1>)
+set_source_files_properties(host_worker.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+
+find_path(WINGBEAT_NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ENV CUDA_HOME /usr/local/cuda
+          PATH_SUFFIXES include)
+if(WINGBEAT_NVTX_INCLUDE_DIR)
+  set_source_files_properties(trace.cpp PROPERTIES COMPILE_DEFINITIONS WINGBEAT_HAS_NVTX
+    COMPILE_OPTIONS "-isystem;${WINGBEAT_NVTX_INCLUDE_DIR}")
+else()
+  wingbeat_left_out("NVTX ranges in libwingbeat_mpi" "nvtx3/nvToolsExt.h was not found")
+endif()
+
+add_library(wingbeat_mpi SHARED $<TARGET_OBJECTS:wingbeat_distributed>
+  $<FILTER:$<TARGET_OBJECTS:wingbeat_core>,INCLUDE,/text\\.cpp\\.>)
+add_library(wingbeat::mpi ALIAS wingbeat_mpi)
+target_link_libraries(wingbeat_mpi PUBLIC wingbeat MPI::MPI_CXX PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(wingbeat_mpi PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/exports.map)
+set_target_properties(wingbeat_mpi PROPERTIES EXPORT_NAME mpi INSTALL_RPATH "$ORIGIN"
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINKER_LANGUAGE CXX)

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "distributed/exchanges/messages.hpp"
+
+namespace wingbeat::distributed {
+
+/// `MPI_Alltoall`, with every message padded to the group's largest.
+class Alltoall final : public PackedTransport {
+ public:
+  Alltoall(const Traffic& traffic, int index) : group_(traffic, index) {
+    Extent most = 0;
+    for (const Round& round : traffic.rounds(index)) {
+      for (const Message& message : round.sends) {
+        if (message.peer != traffic.world.rank()) most = std::max(most, message.region.count());
+      }
+    }
+    most = static_cast<Extent>(group_.communicator().largest(static_cast<double>(most)));
+    slot_bytes_ = whole_lines(most * traffic.wire(index).bytes());
+    pack(traffic, index, Slots{group_.members(), slot_bytes_});
+  }
+
+  void send(int chunk, const Mailboxes& boxes) override {
+    const Extent offset = chunk * slot_bytes_ * std::ssize(group_.members());
+    const int lines = static_cast<int>(slot_bytes_ / line_bytes);
+    check(MPI_Alltoall(boxes.sending + offset, lines, line_.handle(), boxes.receiving + offset,
+                       lines, line_.handle(), group_.handle()));
+  }
+
+ private:
+  Group group_;
+  Extent slot_bytes_ = 0;
+};
+
+}  // namespace wingbeat::distributed

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <array>
+
+#include "distributed/exchanges/messages.hpp"
+
+namespace wingbeat::distributed {
+
+/// `MPI_Alltoallw`. Both stages see their whole region with no gaps, and MPI's datatypes pick the
+/// messages out of it. There is one chunk.
+class Alltoallw final : public Transport {
+ public:
+  Alltoallw(const Traffic& traffic, int index) : group_(traffic, index) {
+    const int rank = traffic.world.rank();
+    const Stage& from = traffic.stages[index];
+    const Stage& to = traffic.stages[index + 1];
+    traffic.world.agree([&] {
+      const Piece held = dense_piece(from.stored(from.regions[rank]), row_major,
+                                     traffic.wire(index), {&Buffers::sending});
+      const Piece wanted =
+          dense_piece(to.regions[rank], row_major, held.wire, {&Buffers::received});
+      layout_ = {.stores = {{held}},
+                 .loads = {wanted},
+                 .send_ends = {held.bytes()},
+                 .receive_bytes = wanted.bytes()};
+      const std::vector<Round> rounds = plan_rounds(from, to, rank, 1);
+      sends_ = types_of(rounds[0].sends, held);
+      receives_ = types_of(rounds[0].receives, wanted);
+    });
+  }
+
+  void send(int /*chunk*/, const Mailboxes& boxes) override {
+    check(MPI_Alltoallw(boxes.sending, sends_.counts.data(), zeros_.data(), sends_.types.data(),
+                        boxes.receiving, receives_.counts.data(), zeros_.data(),
+                        receives_.types.data(), group_.handle()));
+  }
+
+ private:
+  struct Types {
+    std::vector<int> counts;
+    std::vector<MPI_Datatype> types;
+  };
+
+  /// `count` of `inner`, a stride apart and from `offset` on. MPI counts in `int`, and its
+  /// displacements in Alltoallw are `int` too, so both are built into the type.
+  static MPI_Datatype repeated(MPI_Datatype inner, Extent count, Extent stride, Extent offset) {
+    constexpr int block = 1 << 30;
+    const auto vector = [](MPI_Datatype of, Extent length, Extent step) {
+      MPI_Datatype type = MPI_DATATYPE_NULL;
+      check(MPI_Type_create_hvector(static_cast<int>(length), 1, step, of, &type));
+      return type;
+    };
+    std::array<MPI_Datatype, 2> parts{vector(inner, count % block, stride), MPI_DATATYPE_NULL};
+    if (count >= block) {
+      MPI_Datatype one_block = vector(inner, block, stride);
+      parts[1] = vector(one_block, count / block, block * stride);
+      check(MPI_Type_free(&one_block));
+    }
+    const int used = count >= block ? 2 : 1;
+    const std::array<int, 2> ones{1, 1};
+    const std::array<MPI_Aint, 2> starts{offset, offset + count % block * stride};
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+    check(MPI_Type_create_struct(used, ones.data(), starts.data(), parts.data(), &type));
+    for (int part = 0; part < used; ++part) check(MPI_Type_free(&parts[part]));
+    check(MPI_Type_free(&inner));
+    return type;
+  }
+
+  Types types_of(const std::vector<Message>& messages, const Piece& whole_region) {
+    Types made{zeros_, std::vector<MPI_Datatype>(group_.size(), MPI_BYTE)};
+    const Extent bytes = whole_region.wire.bytes();
+    for (const Message& message : messages) {
+      const Piece part = whole_region.part(message.region);
+      MPI_Datatype type = MPI_DATATYPE_NULL;
+      check(MPI_Type_contiguous(static_cast<int>(bytes), MPI_BYTE, &type));
+      for (int axis = fastest_axis; axis >= 0; --axis) {
+        type = repeated(type, part.region.size(axis), part.strides[axis] * bytes,
+                        axis == 0 ? part.start.offset : 0);
+      }
+      made.counts[group_.index_of(message.peer)] = 1;
+      made.types[group_.index_of(message.peer)] = owned_.emplace_back(type).handle();
+    }
+    return made;
+  }
+
+  Group group_;
+  std::vector<int> zeros_ = std::vector<int>(group_.size());
+  std::vector<Datatype> owned_;
+  Types sends_;
+  Types receives_;
+};
+
+}  // namespace wingbeat::distributed

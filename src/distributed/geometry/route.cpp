@@ -1,0 +1,234 @@
+#include "distributed/geometry/route.hpp"
+
+#include <utility>
+
+namespace wingbeat::distributed {
+namespace {
+
+std::vector<Region> regions_of(const std::vector<Placement>& boxes) {
+  std::vector<Region> regions;
+  regions.reserve(boxes.size());
+  for (const Placement& box : boxes) regions.push_back(box.region);
+  return regions;
+}
+
+Axes whole_axes(const Axes& axes, const std::vector<Placement>& boxes, const Point& shape) {
+  Axes found;
+  for (const int axis : axes) {
+    const auto spans = [&](const Placement& box) {
+      return box.region.empty() || box.region.size(axis) == shape[axis];
+    };
+    if (std::all_of(boxes.begin(), boxes.end(), spans)) found.push_back(axis);
+  }
+  return found;
+}
+
+Axes without(Axes axes, const Axes& removed) {
+  std::erase_if(axes, [&](int axis) { return has(removed, axis); });
+  return axes;
+}
+
+Axes other_axes(const Job& job, const Axes& axes) {
+  Axes others;
+  for (int axis = job.first_axis(); axis < axis_count; ++axis) {
+    if (!has(axes, axis)) others.push_back(axis);
+  }
+  return others;
+}
+
+/// The axes of each stage, from the first to the last.
+std::vector<Axes> share_axes(const Job& job, const Ends& ends, const Middle& middle) {
+  if (job.folded) return {{}, {2}, {3}, {}};
+  Axes first = whole_axes(job.axes, ends.input, job.input_shape);
+  Axes last = whole_axes(job.axes, ends.output, job.output_shape);
+  const int halved = core::halves(job.kind) ? job.axes.back() : -1;
+  // The halved axis comes before all others in r2c, and after them in c2r.
+  const bool mirrored = job.kind == Kind::c2r;
+  if (mirrored) std::swap(first, last);
+  if (halved >= 0 && !has(first, halved)) first.clear();
+  const Axes either = without(without(first, without(first, last)), {halved});
+  last = without(last, first);
+  if (middle.balanced && last.empty() && first.size() > 1 && !either.empty()) {
+    last = {*std::max_element(either.begin(), either.end())};
+    first = without(first, last);
+  }
+  Axes rest = without(without(job.axes, first), last);
+  if (has(last, halved) && !rest.empty()) {
+    last = without(last, {halved});
+    rest.push_back(halved);
+  }
+
+  // Stages take their axes from the back: the halved one, then the fastest.
+  std::sort(rest.begin(), rest.end(),
+            [&](int a, int b) { return std::pair(a == halved, a) < std::pair(b == halved, b); });
+  std::ptrdiff_t most = 1;
+  if (middle.columns == 1)
+    most = middle.rows == 1 ? job.dimensions : std::max(1, job.dimensions - 1);
+  std::vector<Axes> shares{first};
+  while (!rest.empty()) {
+    const auto cut = rest.end() - std::min(most, std::ssize(rest));
+    shares.emplace_back(cut, rest.end());
+    rest.erase(cut, rest.end());
+  }
+  shares.push_back(last);
+  if (mirrored) std::reverse(shares.begin(), shares.end());
+  return shares;
+}
+
+std::vector<Region> middle_regions(const Job& job, const Point& shape, const Axes& axes,
+                                   const Middle& middle, int ranks) {
+  const Axes others = other_axes(job, axes);
+  Point grid{1, 1, 1, 1};
+  if (!others.empty()) {
+    const bool slabs_fit_better = middle.columns == 1 && shape[others.front()] < middle.rows &&
+                                  shape[others.back()] > shape[others.front()];
+    grid[slabs_fit_better ? others.back() : others.front()] = middle.rows;
+    grid[others.back()] *= middle.columns;
+  }
+  std::vector<Region> regions(ranks);
+  for (int rank = 0; rank < ranks; ++rank) regions[rank] = grid_region(shape, grid, rank);
+  return regions;
+}
+
+/// Whether the first stage can store straight into the output.
+bool needs_no_exchange(const Job& job, const Ends& ends, const Stage& first) {
+  if (job.folded || first.axes.size() != job.axes.size()) return false;
+  // In place, a tile may overwrite only itself.
+  if (job.in_place) return !core::halves(job.kind) && ends.input == ends.output;
+  for (std::size_t rank = 0; rank < first.regions.size(); ++rank) {
+    if (first.stored(first.regions[rank]) != ends.output[rank].region) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Region Stage::stored(const Region& loaded) const {
+  return core::halves(kind) ? loaded.with(axes.back(), 0, output_shape[axes.back()]) : loaded;
+}
+
+Region Stage::chunk(const Region& region, int index, int count) const {
+  // The batch is never transformed, so there is always an axis to cut.
+  int cut = 0;
+  for (int axis = 1; axis < axis_count && region.size(cut) < count; ++axis) {
+    if (!has(axes, axis) && region.size(axis) > region.size(cut)) cut = axis;
+  }
+  return region.part(cut, index, count);
+}
+
+Order Stage::order() const {
+  Order result = row_major;
+  if (has(axes, 1) && !has(axes, 2)) std::swap(result[1], result[2]);
+  return result;
+}
+
+std::vector<Stage> plan_route(const Job& job, const Ends& ends, const Middle& middle) {
+  const std::vector<Axes> shares = share_axes(job, ends, middle);
+  std::vector<Stage> stages;
+  Point shape = job.input_shape;
+  bool real = job.real_input;
+  for (const Axes& axes : shares) {
+    const bool halving = core::halves(job.kind) && has(axes, job.axes.back());
+    Stage stage{.axes = axes,
+                .kind = halving || !core::halves(job.kind) ? job.kind : Kind::c2c,
+                .real_input = real,
+                .real_output = halving ? job.real_output : real,
+                .output_shape = halving ? job.output_shape : shape,
+                .regions = {}};
+    if (stages.empty()) {
+      stage.regions = regions_of(ends.input);
+    } else if (&axes != &shares.back()) {
+      stage.regions = middle_regions(job, shape, axes, middle, static_cast<int>(ends.input.size()));
+    } else {
+      stage.regions = regions_of(ends.output);
+      for (Region& region : stage.regions) {
+        if (halving) region = region.with(axes.back(), 0, shape[axes.back()]);
+      }
+    }
+    shape = stage.output_shape;
+    real = stage.real_output;
+    stages.push_back(std::move(stage));
+  }
+
+  // Where one stage can do it all, it does, whichever end the axes were given to.
+  Stage only = stages.front();
+  only.axes = whole_axes(job.axes, ends.input, job.input_shape);
+  only.kind = job.kind;
+  only.real_output = job.real_output;
+  only.output_shape = job.output_shape;
+  if (needs_no_exchange(job, ends, only)) return {only};
+  return stages;
+}
+
+Middle pencils_for(const Job& job, const Ends& ends, int ranks) {
+  if (job.dimensions == 3) {
+    const Point grid = grid_of(regions_of(ends.input));
+    std::vector<int> cuts;
+    for (const Extent parts : grid) {
+      if (parts > 1) cuts.push_back(static_cast<int>(parts));
+    }
+    if (cuts.size() == 2 && Extent{cuts[0]} * cuts[1] == ranks) return {cuts[0], cuts[1]};
+  }
+  const int columns = job.dimensions == 3 ? square_divisor(ranks) : 1;
+  return {ranks / columns, columns};
+}
+
+Point grid_of(const std::vector<Region>& regions) {
+  Point grid{};
+  for (const Region& region : regions) {
+    if (region.empty()) continue;
+    for (int axis = 0; axis < axis_count; ++axis) {
+      Point rest = region.begin;
+      rest[axis] = 0;
+      if (rest == Point{}) ++grid[axis];
+    }
+  }
+  return grid;
+}
+
+std::vector<Round> plan_rounds(const Stage& from, const Stage& to, int rank, int chunks) {
+  std::vector<Round> rounds(chunks);
+  const auto add = [&](int source, int target, int peer, std::vector<Message> Round::*list) {
+    const Region held = from.stored(from.regions[source]);
+    if (intersection(held, to.regions[target]).empty()) return;
+    for (int index = 0; index < chunks; ++index) {
+      const Region part = intersection(from.chunk(held, index, chunks), to.regions[target]);
+      if (!part.empty()) (rounds[index].*list).push_back({peer, part});
+    }
+  };
+  for (int peer = 0; peer < std::ssize(from.regions); ++peer) {
+    add(rank, peer, peer, &Round::sends);
+    add(peer, rank, peer, &Round::receives);
+  }
+  return rounds;
+}
+
+std::vector<Extent> groups_of(const Stage& from, const Stage& to) {
+  const std::size_t ranks = from.regions.size();
+  std::vector<Extent> groups(ranks);
+  for (int axis = 1; axis < axis_count; ++axis) {
+    // An axis parts the ranks if each keeps its range, and any two ranges are equal or apart.
+    std::vector<std::pair<Extent, Extent>> ranges(ranks);
+    bool parts = true;
+    for (std::size_t rank = 0; parts && rank < ranks; ++rank) {
+      const Region held = from.stored(from.regions[rank]);
+      const Region& wanted = to.regions[rank];
+      const Region& either = held.empty() ? wanted : held;
+      ranges[rank] = {either.begin[axis], either.end[axis]};
+      parts = wanted.empty() || ranges[rank] == std::pair(wanted.begin[axis], wanted.end[axis]);
+    }
+    if (!parts) continue;
+    auto distinct = ranges;
+    std::sort(distinct.begin(), distinct.end());
+    distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+    const auto overlap = [](const auto& a, const auto& b) { return a.second > b.first; };
+    if (std::adjacent_find(distinct.begin(), distinct.end(), overlap) != distinct.end()) continue;
+    for (std::size_t rank = 0; rank < ranks; ++rank) {
+      const auto found = std::lower_bound(distinct.begin(), distinct.end(), ranges[rank]);
+      groups[rank] = groups[rank] * std::ssize(distinct) + (found - distinct.begin());
+    }
+  }
+  return groups;
+}
+
+}  // namespace wingbeat::distributed

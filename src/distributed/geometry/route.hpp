@@ -1,0 +1,71 @@
+#pragma once
+
+// The way from the input's boxes to the output's: stages, and the messages between them.
+
+#include <vector>
+
+#include "distributed/geometry/job.hpp"
+
+namespace wingbeat::distributed {
+
+/// The grid as the ranks hold it between two exchanges, and what they do to it there.
+struct Stage {
+  /// Whole in every region; none where the stage only copies. A real transform halves the last.
+  Axes axes;
+  Kind kind = Kind::c2c;
+  bool real_input = false;
+  bool real_output = false;
+  Point output_shape{};
+  /// What each rank loads.
+  std::vector<Region> regions;
+
+  /// What a part of a region becomes once it is transformed.
+  Region stored(const Region& loaded) const;
+  /// One of `count` parts of a region that can be transformed apart. It may be empty.
+  Region chunk(const Region& region, int index, int count) const;
+  /// The order in which the stage stores. Tiles are contiguous in it, and the fastest axis stays.
+  Order order() const;
+};
+
+/// The grid of the stages that are neither the input's nor the output's.
+struct Middle {
+  int rows = 1;
+  /// With one column the boxes are slabs, which take two axes in one stage.
+  int columns = 1;
+  /// A last stage that would only copy takes an axis from the first, where it can. Its arithmetic
+  /// then hides behind the wait for memory.
+  bool balanced = false;
+
+  bool operator==(const Middle&) const = default;
+};
+
+/// The first stage has the input's boxes and the last the output's. Each transforms those axes
+/// that happen to be whole in it, and stages are put between them for the others.
+std::vector<Stage> plan_route(const Job& job, const Ends& ends, const Middle& middle);
+
+/// Pencils on `ranks` ranks. If the input is in pencils, their grid is kept, so that ranks exchange
+/// only within a row or a column of it.
+Middle pencils_for(const Job& job, const Ends& ends, int ranks);
+
+/// The boxes met along each axis from the origin: for a regular grid, its shape.
+Point grid_of(const std::vector<Region>& regions);
+
+struct Message {
+  int peer = 0;
+  Region region;
+};
+
+/// The messages of one chunk, by rising peer. A rank is a peer of its own.
+struct Round {
+  std::vector<Message> sends;
+  std::vector<Message> receives;
+};
+
+/// One rank's part in the exchange between two stages, in time linear in the number of ranks.
+std::vector<Round> plan_rounds(const Stage& from, const Stage& to, int rank, int chunks);
+
+/// For each rank, a number that it shares with all that it exchanges with: for pencils, its row or
+/// its column. Where the boxes are not so regular, all have the same.
+std::vector<Extent> groups_of(const Stage& from, const Stage& to);
+
+}  // namespace wingbeat::distributed

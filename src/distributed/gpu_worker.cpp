@@ -1,0 +1,86 @@
+#include <array>
+#include <string>
+
+#include "core/factor.hpp"
+#include "core/text.hpp"
+#include "distributed/worker.hpp"
+
+namespace wingbeat::distributed {
+namespace {
+
+/// The text of kernels/elements.hpp.
+constexpr const char* elements_text =
+#include "elements_text.inc"
+    ;
+
+static_assert(sizeof(Launch) <= 4096, "a kernel's arguments hold no more");
+
+Index blocks_for(const Index (&count)[4]) {
+  return core::ceil_div(count[0] * count[1] * count[2] * count[3], Launch::elements_per_block);
+}
+
+class GpuWorker final : public Worker {
+ public:
+  explicit GpuWorker(Device device) : gpu_(bridge::open_accelerator(device)) {}
+
+  bridge::Accelerator* accelerator() const override { return gpu_.get(); }
+  Memory allocate(Extent bytes) const override { return gpu_->allocate(bytes); }
+
+  Memory upload(const void* data, Extent bytes) const override {
+    Memory memory = allocate(bytes);
+    gpu_->copy_to_device(memory.get(), data, bytes, {});
+    gpu_->synchronize({});
+    return memory;
+  }
+
+  void prepare(ElementType type) override {
+    bridge::Launcher& kernel = kernels_[static_cast<int>(type)];
+    if (kernel) return;
+    const int parts = Wire{type}.parts();
+    kernel = gpu_->compile(core::concat(
+        elements_text, "\nusing namespace wingbeat::distributed;\n",
+        "extern \"C\" __global__ void trip(const __grid_constant__ Launch launch) {\n  run_thread<",
+        core::bytes_of(type) / parts == 4 ? "float, " : "double, ", parts,
+        ">(launch, blockIdx.x, threadIdx.x);\n}\n"));
+  }
+
+  void zero(std::byte* data, Extent bytes, Stream stream) const override {
+    gpu_->zero(data, bytes, stream);
+  }
+
+  void copy(ElementType type, const std::vector<Copy>& copies,
+            const Buffers& buffers) const override {
+    Launch launch{};
+    Index blocks = 0;
+    for (const Copy& each : copies) {
+      blocks += blocks_for(each.loops.count);
+      launch.moves[launch.move_count] = each.in(buffers);
+      launch.block_ends[launch.move_count++] = static_cast<unsigned>(blocks);
+      if (launch.move_count == Launch::most_moves || &each == &copies.back()) {
+        queue(type, launch, blocks, buffers.stream);
+        launch.move_count = 0;
+        blocks = 0;
+      }
+    }
+  }
+
+  void multiply(ElementType type, const Product& product, Stream stream) const override {
+    Launch launch{};
+    launch.product = product;
+    queue(type, launch, blocks_for(product.count), stream);
+  }
+
+ private:
+  void queue(ElementType type, const Launch& launch, Index blocks, Stream stream) const {
+    kernels_[static_cast<int>(type)](blocks, Launch::threads, &launch, sizeof launch, stream);
+  }
+
+  std::unique_ptr<bridge::Accelerator> gpu_;
+  std::array<bridge::Launcher, 4> kernels_;
+};
+
+}  // namespace
+
+std::unique_ptr<Worker> gpu_worker(Device device) { return std::make_unique<GpuWorker>(device); }
+
+}  // namespace wingbeat::distributed

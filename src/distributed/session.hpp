@@ -1,0 +1,77 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "distributed/pipeline.hpp"
+
+namespace wingbeat::mpi::detail {
+
+/// What stands behind a plan, a reshape or a convolution: checked arguments, and pipelines that run
+/// one after another. All that communicates is collective, and throws on every rank or on none.
+class Session {
+ public:
+  /// `name` spells what is asked for, with no spaces.
+  Session(MPI_Comm communicator, std::string name, const PlanOptions& options);
+
+  const distributed::Communicator& world() const { return world_; }
+
+  /// Adds the pipelines of a job, whose input is the output of the one before.
+  void append(const distributed::Job& job, const Box& input, const Box& output);
+  /// Gives filtered jobs their factors, which `source` computes from `input`.
+  void take_filter(Session& source, const View& input);
+
+  /// `overlap` says how the two sides must lie.
+  enum class Overlap { apart, same, either };
+  void execute(const View& input, const View& output, const ExecuteOptions& options,
+               Overlap overlap);
+  /// In place, on a view of either side's type.
+  void execute(const View& data, const ExecuteOptions& options);
+
+  bool is_in_place() const { return in_place_; }
+  Extent input_size() const { return input_.count; }
+  Extent output_size() const { return output_.count; }
+  std::size_t workspace_bytes() const;
+  std::size_t window_bytes() const;
+  std::vector<std::vector<int>> grids() const;
+  std::string explain() const;
+
+ private:
+  /// This rank's part of an array.
+  struct Side {
+    ElementType type = ElementType::complex128;
+    Extent count = 0;
+
+    Extent bytes() const { return count * core::bytes_of(type); }
+  };
+
+  struct Step {
+    std::unique_ptr<distributed::Pipeline> pipeline;
+    Side output;
+  };
+
+  void check_view(const View& view, const Side& side, const char* role) const;
+  void check_call(const View& input, const View& output, const ExecuteOptions& options,
+                  Overlap overlap) const;
+  /// Where the pipelines find a view: in itself, or for a GPU in a copy of a host view.
+  std::byte* reach(const View& view, Extent bytes, distributed::Memory& mirror) const;
+
+  // Members go in reverse order, and pipelines need the communicator and the worker to the last.
+  distributed::Communicator world_;
+  std::string name_;
+  PlanOptions options_;
+  std::unique_ptr<distributed::Worker> worker_;
+  std::shared_ptr<const LocalEngine> engine_;
+  distributed::Team team_;
+  std::vector<Step> steps_;
+  Side input_;
+  Side output_;
+  bool in_place_ = false;
+  distributed::Memory workspace_;
+  distributed::Memory filter_;
+  std::array<distributed::Memory, 2> mirrors_;
+};
+
+}  // namespace wingbeat::mpi::detail

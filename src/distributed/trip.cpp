@@ -1,0 +1,313 @@
+#include "distributed/trip.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include <wingbeat/error.hpp>
+#include <wingbeat/kernel/detail/roots.hpp>
+
+#include "core/real_scheme.hpp"
+
+namespace wingbeat::distributed {
+namespace {
+
+/// A tile, and its copy on the other side of the transform, fit a second-level cache.
+constexpr Extent tile_bytes = Extent{256} << 10;
+/// Rows shorter than this waste vector lanes and cache lines.
+constexpr Extent shortest_row = 16;
+
+class OwnTransform final : public mpi::LocalTransform {
+ public:
+  OwnTransform(const Problem& problem, const PlanOptions& options) : plan_(problem, options) {}
+
+  void execute(const View& input, const View& output, Stream stream) const override {
+    plan_.execute(input, output, {.stream = stream});
+  }
+
+ private:
+  Plan plan_;
+};
+
+/// Cuts the axes that are not transformed, slowest first, until the parts are small enough.
+std::vector<Region> cut_into_tiles(const Region& chunk, const Axes& axes, Extent most_elements) {
+  std::vector<Region> tiles{chunk};
+  Extent elements = chunk.count();
+  for (int axis = 0; axis < axis_count && elements > most_elements; ++axis) {
+    if (has(axes, axis)) continue;
+    elements /= chunk.size(axis);
+    const Extent unit = axis == fastest_axis ? shortest_row : 1;
+    const Extent step = std::max(unit, most_elements / elements / unit * unit);
+    elements *= step;
+    std::vector<Region> smaller;
+    for (const Region& tile : tiles) {
+      for (Extent at = tile.begin[axis]; at < tile.end[axis]; at += step) {
+        smaller.push_back(tile.with(axis, at, std::min(at + step, tile.end[axis])));
+      }
+    }
+    tiles = std::move(smaller);
+  }
+  return tiles;
+}
+
+/// The region as a part of one piece, if a transform can reach it there.
+std::optional<Piece> within_one(const std::vector<Piece>& pieces, const Region& region) {
+  for (const Piece& piece : pieces) {
+    if (piece.wire.is_exact() && intersection(piece.region, region) == region) {
+      return piece.part(region);
+    }
+  }
+  return std::nullopt;
+}
+
+View view_of(const Piece& piece, const Buffers& buffers, MemorySpace space) {
+  Extent span = 1;
+  for (int axis = 0; axis < axis_count; ++axis) {
+    span += (piece.region.size(axis) - 1) * piece.strides[axis];
+  }
+  return {static_cast<void*>(piece.start.in(buffers)), piece.wire.type, span, space};
+}
+
+std::vector<Extent> listed(const Point& point) { return {point.begin(), point.end()}; }
+
+}  // namespace
+
+class Trip::Builder {
+ public:
+  Builder(Trip& trip, const Job& job, const Stage& stage, const std::vector<Piece>& loads,
+          const Local& local)
+      : trip_(trip), job_(job), stage_(stage), loads_(loads), local_(local) {
+    local.worker->prepare(job.type(stage.real_input));
+    local.worker->prepare(job.type(stage.real_output));
+    if (job.folded && has(stage.axes, 2)) make_roots();
+  }
+
+  std::vector<Tile> tiles_of(const Region& chunk, const std::vector<Piece>& stores) {
+    if (chunk.empty()) return {};
+    if (stage_.axes.empty()) return {copying_tile(chunk, stores)};
+    // A plan that reaches the whole chunk by strides knows best how to cut it.
+    const bool direct = local_.engine == nullptr && within_one(loads_, chunk) &&
+                        within_one(stores, stage_.stored(chunk)) && !trip_.roots_ &&
+                        !filters(stores);
+    Extent most_elements = std::numeric_limits<Extent>::max();
+    if (!direct && local_.options.device == Device::cpu()) {
+      // Threads share a tile. Where their number is the engine's to find, room is made for a few.
+      const Extent threads = local_.options.threads == 0 ? 8 : local_.options.threads;
+      most_elements = threads * tile_bytes / core::bytes_of(job_.type(stage_.real_input));
+    }
+    std::vector<Tile> tiles;
+    for (const Region& region : cut_into_tiles(chunk, stage_.axes, most_elements)) {
+      tiles.push_back(transforming_tile(region, stores));
+    }
+    return tiles;
+  }
+
+ private:
+  bool filters(const std::vector<Piece>& stores) const {
+    return job_.filtered && stores.front().start.home == &Buffers::output;
+  }
+
+  Tile copying_tile(const Region& chunk, const std::vector<Piece>& stores) const {
+    Tile tile;
+    // One side is the caller's array, so this is no product of two long lists.
+    for (const Piece& load : loads_) {
+      for (const Piece& store : stores) add_copy(load, store, chunk, tile.gathers);
+    }
+    tile.source.wire = {job_.type(stage_.real_input)};
+    tile.target = filters(stores) ? stores.front() : tile.source;
+    if (filters(stores)) add_product(tile, 1, stores);
+    return tile;
+  }
+
+  Tile transforming_tile(const Region& region, const std::vector<Piece>& stores) {
+    const bool own = local_.engine == nullptr;
+    const Region stored = stage_.stored(region);
+    const auto source = own ? within_one(loads_, region) : std::nullopt;
+    const auto target = own ? within_one(stores, stored) : std::nullopt;
+    const Order order = own ? stage_.order() : transformed_axes_last();
+    const bool reuses = own && !source && stage_.real_input == stage_.real_output;
+
+    Tile tile;
+    tile.source = source.value_or(
+        dense_piece(region, order, {job_.type(stage_.real_input)}, {&Buffers::gathered}));
+    tile.target =
+        target.value_or(dense_piece(stored, order, {job_.type(stage_.real_output)},
+                                    {reuses ? &Buffers::gathered : &Buffers::transformed}));
+    if (!source) {
+      for (const Piece& load : loads_) add_copy(load, tile.source, region, tile.gathers);
+      trip_.gathered_bytes_ = std::max(trip_.gathered_bytes_, tile.source.bytes());
+    }
+    if (!target) {
+      for (const Piece& store : stores) add_copy(tile.target, store, stored, tile.scatters);
+      if (!reuses)
+        trip_.transformed_bytes_ = std::max(trip_.transformed_bytes_, tile.target.bytes());
+    }
+    const Point shape = (stage_.kind == Kind::c2r ? stored : region).shape();
+    tile.transform = transform_for(own ? strided_problem(shape, tile) : packed_problem(shape),
+                                   tile.source.start.home != &Buffers::input);
+    const double scale = own ? 1 : norm_factor(shape);
+    if (scale != 1 || trip_.roots_ || filters(stores)) add_product(tile, scale, stores);
+    return tile;
+  }
+
+  Order transformed_axes_last() const {
+    Order order{};
+    auto next = order.begin();
+    for (int axis = 0; axis < axis_count; ++axis) {
+      if (!has(stage_.axes, axis)) *next++ = axis;
+    }
+    std::copy(stage_.axes.begin(), stage_.axes.end(), next);
+    return order;
+  }
+
+  /// The norm of the whole transform is the product of the norms of its axes.
+  Problem strided_problem(const Point& shape, const Tile& tile) const {
+    const Address& source = tile.source.start;
+    const Address& target = tile.target.start;
+    const bool in_place = source == target || (job_.in_place && source.home == &Buffers::input &&
+                                               target.home == &Buffers::output);
+    Problem problem = Problem(stage_.kind, job_.precision, listed(shape))
+                          .axes(stage_.axes)
+                          .direction(job_.direction)
+                          .norm(job_.norm)
+                          .in_place(in_place)
+                          .input_strides(listed(tile.source.strides))
+                          .output_strides(listed(tile.target.strides));
+    if (stage_.kind != Kind::r2r) return problem;
+    return problem.real_kinds(real_kinds(false)).orthogonalize(job_.orthogonalized);
+  }
+
+  std::vector<RealKind> real_kinds(bool inverted) const {
+    std::vector<RealKind> kinds;
+    kinds.reserve(stage_.axes.size());
+    for (const int axis : stage_.axes) {
+      kinds.push_back(inverted ? core::inverse_of(job_.real_kinds[axis]) : job_.real_kinds[axis]);
+    }
+    return kinds;
+  }
+
+  Problem packed_problem(const Point& shape) const {
+    std::vector<Extent> lengths;
+    Extent batch = whole(shape).count();
+    for (const int axis : stage_.axes) {
+      lengths.push_back(shape[axis]);
+      batch /= shape[axis];
+    }
+    const Problem problem = Problem(stage_.kind, job_.precision, lengths).batch(batch);
+    const bool inverse = job_.direction == Direction::inverse;
+    if (stage_.kind != Kind::r2r) {
+      return problem.direction(job_.direction).norm(inverse ? Norm::forward : Norm::backward);
+    }
+    if (job_.orthogonalized) {
+      throw Unsupported(
+          "an orthogonalized DCT or DST needs Wingbeat's own engine, and no device_memory; use "
+          "that, or orthogonalize(false)");
+    }
+    return problem.real_kinds(real_kinds(inverse));
+  }
+
+  double norm_factor(const Point& shape) const {
+    double points = 1;
+    for (const int axis : stage_.axes) {
+      points *= static_cast<double>(stage_.kind == Kind::r2r
+                                        ? core::period_of(job_.real_kinds[axis], shape[axis])
+                                        : shape[axis]);
+    }
+    if (job_.norm == Norm::ortho) return 1 / std::sqrt(points);
+    return (job_.norm == Norm::forward) == (job_.direction == Direction::forward) ? 1 / points : 1;
+  }
+
+  const mpi::LocalTransform* transform_for(const Problem& problem, bool may_overwrite) {
+    const std::string spelling = problem.to_string();
+    for (const auto& [known, transform] : trip_.transforms_) {
+      if (known == spelling) return transform.get();
+    }
+    PlanOptions options = local_.options;
+    // Only c2r gains by it. A stage loads either from the caller's input or from none of it.
+    options.may_overwrite_input = may_overwrite && stage_.kind == Kind::c2r;
+    trip_.transforms_.emplace_back(
+        spelling, local_.engine != nullptr ? local_.engine->plan(problem, options)
+                                           : std::make_unique<OwnTransform>(problem, options));
+    return trip_.transforms_.back().second.get();
+  }
+
+  void add_product(Tile& tile, double scale, const std::vector<Piece>& stores) const {
+    const Piece& data = tile.target;
+    Product product{};
+    product.scale = scale;
+    product.roots = reinterpret_cast<const double*>(trip_.roots_.get());
+    product.shift = shift_;
+    // The filter lies as one array of the output does.
+    Piece filter = data;
+    if (filters(stores)) {
+      filter = stores.front();
+      filter.strides[0] = 0;
+      filter.start = {&Buffers::filter};
+      tile.filter = filter.part(data.region).start;
+    }
+    // The inner loop takes adjacent elements; roots need axes 2 and 3 in the two inner loops.
+    Order axes{3, 2, 1, 0};
+    if (data.strides[2] < data.strides[3]) std::swap(axes[0], axes[1]);
+    for (int loop = 0; loop < axis_count; ++loop) {
+      const int axis = axes[loop];
+      product.count[loop] = data.region.size(axis);
+      product.stride[loop] = data.strides[axis] * data.wire.bytes();
+      product.filter_stride[loop] = filter.strides[axis] * data.wire.bytes();
+      if (loop < 2) product.first[loop] = data.region.begin[axis];
+    }
+    tile.product = product;
+  }
+
+  void make_roots() {
+    const Extent length = job_.input_shape[2] * job_.input_shape[3];
+    while ((Extent{1} << (2 * shift_)) < length) ++shift_;
+    std::vector<double> table;
+    const auto add = [&](Extent power) {
+      const auto root = kernel::detail::exact_root<long double>(
+          job_.direction == Direction::forward ? power : -power, length);
+      table.insert(table.end(), {static_cast<double>(root.re), static_cast<double>(root.im)});
+    };
+    for (Extent power = 0; power < (Extent{1} << shift_); ++power) add(power);
+    for (Extent power = 0; power < length; power += Extent{1} << shift_) add(power);
+    trip_.roots_ = local_.worker->upload(table.data(), std::ssize(table) * Extent{sizeof(double)});
+  }
+
+  Trip& trip_;
+  const Job& job_;
+  const Stage& stage_;
+  const std::vector<Piece>& loads_;
+  const Local& local_;
+  int shift_ = 0;
+};
+
+Trip::Trip(const Job& job, const Stage& stage, int rank, const std::vector<Piece>& loads,
+           const std::vector<std::vector<Piece>>& stores, const Local& local)
+    : worker_(local.worker), chunks_(stores.size()) {
+  if (stage.regions[rank].empty()) return;
+  Builder builder(*this, job, stage, loads, local);
+  for (int index = 0; index < chunks(); ++index) {
+    chunks_[index] =
+        builder.tiles_of(stage.chunk(stage.regions[rank], index, chunks()), stores[index]);
+  }
+}
+
+void Trip::run(int chunk, const Buffers& buffers,
+               const std::function<void()>& between_tiles) const {
+  const MemorySpace space = worker_->space();
+  for (const Tile& tile : chunks_[chunk]) {
+    worker_->copy(tile.source.wire.type, tile.gathers, buffers);
+    if (tile.transform != nullptr) {
+      tile.transform->execute(view_of(tile.source, buffers, space),
+                              view_of(tile.target, buffers, space), buffers.stream);
+    }
+    if (tile.product) {
+      Product product = *tile.product;
+      product.data = tile.target.start.in(buffers);
+      if (tile.filter) product.filter = tile.filter->in(buffers);
+      worker_->multiply(tile.target.wire.type, product, buffers.stream);
+    }
+    worker_->copy(tile.target.wire.type, tile.scatters, buffers);
+    between_tiles();
+  }
+}
+
+}  // namespace wingbeat::distributed

@@ -1,0 +1,57 @@
+if(NOT TARGET wingbeat_distributed)
+  return()
+endif()
+
+add_executable(wingbeat_geometry_tests geometry_test.cpp)
+target_link_libraries(wingbeat_geometry_tests
+  PRIVATE wingbeat_distributed wingbeat_test_support wingbeat_internal GTest::gtest_main)
+add_test(NAME mpi.geometry COMMAND wingbeat_geometry_tests)
+
+add_executable(wingbeat_mpi_tests ranks_test.cpp)
+target_link_libraries(wingbeat_mpi_tests
+  PRIVATE wingbeat_distributed wingbeat_test_support wingbeat_emulator)
+# The library looks up one of its functions in place of MPI's.
+set_target_properties(wingbeat_mpi_tests PROPERTIES ENABLE_EXPORTS ON)
+set_source_files_properties(geometry_test.cpp ranks_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+find_library(FFTW_DOUBLE_LIBRARY fftw3)
+find_library(FFTW_FLOAT_LIBRARY fftw3f)
+if(FFTW_DOUBLE_LIBRARY AND FFTW_FLOAT_LIBRARY)
+  target_compile_definitions(wingbeat_mpi_tests PRIVATE WINGBEAT_TEST_FFTW)
+  target_include_directories(wingbeat_mpi_tests SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
+  target_link_libraries(wingbeat_mpi_tests PRIVATE ${FFTW_DOUBLE_LIBRARY} ${FFTW_FLOAT_LIBRARY})
+endif()
+
+# wingbeat_add_mpi_test(name ranks command...)
+function(wingbeat_add_mpi_test name ranks)
+  add_test(NAME mpi.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/launch.sh -n ${ranks} ${ARGN})
+  # Ranks that wait for one another make no headway beside a busy process.
+  set_tests_properties(mpi.${name} PROPERTIES RUN_SERIAL ON TIMEOUT 600 ENVIRONMENT
+    "MPIEXEC=${MPIEXEC_EXECUTABLE};WINGBEAT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+endfunction()
+
+set(suite $<TARGET_FILE:wingbeat_mpi_tests>)
+wingbeat_add_mpi_test(ranks 12 ${suite} --gtest_filter=-Gpu.*:Network.*)
+wingbeat_add_mpi_test(emulated 2 ${suite} --gtest_filter=Gpu.*)
+wingbeat_add_mpi_test(tcp 3 ${suite} --gtest_filter=Network.*)
+set_property(TEST mpi.tcp APPEND PROPERTY ENVIRONMENT OMPI_MCA_btl=self,tcp)
+
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples/mpi examples)
+foreach(example helmholtz particle_mesh poisson)
+  wingbeat_add_mpi_test(example.${example} 4 $<TARGET_FILE:example_${example}>)
+endforeach()
+add_test(NAME docs.distributed COMMAND ${CMAKE_COMMAND}
+  -DPAGE=${PROJECT_SOURCE_DIR}/docs/distributed.md -DEXAMPLES=${PROJECT_SOURCE_DIR}/examples/mpi
+  -P ${PROJECT_SOURCE_DIR}/tests/package/snippets.cmake)
+
+function(wingbeat_add_script_test name)
+  add_test(NAME mpi.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh ${ARGN})
+  set_tests_properties(mpi.${name} PROPERTIES RUN_SERIAL ON TIMEOUT 600
+    ENVIRONMENT MPIEXEC=${MPIEXEC_EXECUTABLE})
+endfunction()
+
+if(TARGET wingbeat-speed3d)
+  wingbeat_add_script_test(speed3d $<TARGET_FILE:wingbeat-speed3d>)
+endif()
+if(WINGBEAT_INSTALL AND NOT WINGBEAT_SANITIZE)
+  wingbeat_add_script_test(installed ${PROJECT_BINARY_DIR})
+endif()
