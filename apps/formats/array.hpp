@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdlib>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "formats/source.hpp"
+
+namespace wingbeat::formats {
+
+/// A row-major array in memory, of a type that is known at run time. It starts as zeros.
+class Array {
+ public:
+  Array(std::vector<Extent> shape, Precision precision, bool is_complex);
+
+  const std::vector<Extent>& shape() const { return shape_; }
+  Precision precision() const { return precision_; }
+  bool is_complex() const { return is_complex_; }
+  ElementType type() const;
+  /// NumPy's name for the type.
+  std::string type_name() const;
+  Extent size() const { return size_; }
+  Extent scalar_count() const { return is_complex_ ? 2 * size_ : size_; }
+  Extent scalar_bytes() const { return precision_ == Precision::f32 ? 4 : 8; }
+  Extent size_bytes() const { return scalar_count() * scalar_bytes(); }
+
+  void* data() { return data_; }
+  const void* data() const { return data_; }
+  /// The real numbers from the `first` on. A complex element is two of them.
+  Scalars scalars(Extent first = 0);
+  double scalar(Extent index) const {
+    return precision_ == Precision::f32 ? static_cast<const float*>(data_)[index]
+                                        : static_cast<const double*>(data_)[index];
+  }
+  void set_scalar(Extent index, double value) {
+    if (precision_ == Precision::f32) {
+      static_cast<float*>(data_)[index] = static_cast<float>(value);
+    } else {
+      static_cast<double*>(data_)[index] = value;
+    }
+  }
+  double real(Extent element) const { return scalar(is_complex_ ? 2 * element : element); }
+  double imaginary(Extent element) const { return is_complex_ ? scalar((2 * element) + 1) : 0; }
+  double magnitude(Extent element) const;
+
+  /// A copy that is cut or padded with zeros to `shape`, and made complex if that is asked for.
+  Array fitted(const std::vector<Extent>& shape, bool is_complex) const;
+
+ private:
+  struct Free {
+    void operator()(void* block) const { std::free(block); }
+  };
+
+  std::vector<Extent> shape_;
+  Precision precision_;
+  bool is_complex_;
+  Extent size_;
+  std::unique_ptr<void, Free> block_;
+  void* data_ = nullptr;
+};
+
+/// Reads all of a source. `progress` hears the share that is done.
+Array load(Source& source, Precision precision, const std::function<void(double)>& progress = {});
+
+/// The index of the first number that is NaN or infinite, or `count`.
+Extent first_not_finite(Scalars values, Extent count);
+
+}  // namespace wingbeat::formats

@@ -1,0 +1,104 @@
+#include "formats/rate_names.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "formats/text.hpp"
+
+namespace wingbeat::formats {
+namespace {
+
+std::optional<double> hertz_in(std::string_view unit) {
+  const std::string name = lower(unit);
+  constexpr std::string_view per_second = "hz hertz sps s/s sa/s samples/s samples/sec 1/s /s";
+  if (is_one_of(name, per_second)) return 1;
+  if (name.empty() || !is_one_of(std::string_view(name).substr(1), per_second)) return std::nullopt;
+  if (unit.starts_with("mHz")) return 1e-3;
+  if (name[0] == 'k') return 1e3;
+  if (name[0] == 'm') return 1e6;
+  if (name[0] == 'g') return 1e9;
+  return std::nullopt;
+}
+
+struct SettingName {
+  bool is_rate = false;
+  bool is_step = false;
+  std::string unit;
+};
+
+SettingName read_name(std::string_view name) {
+  name = trim(name.substr(0, name.find_last_not_of(" :=") + 1));
+  auto [label, unit] = split_unit(name);
+  auto parts = words(label);
+  if (parts.size() > 1 && (hertz_in(parts.back()) || seconds_in(parts.back()))) {
+    unit = parts.back();
+    parts.pop_back();
+    if (parts.back() == "in") parts.pop_back();
+  }
+  const std::string key = join(parts, "");
+  return {is_one_of(key,
+                    "fs sr sfreq srate rate samplerate samplingrate samplefrequency samplefreq "
+                    "samplingfrequency samplingfreq samprate scanrate samplespersecond abtastrate"),
+          is_one_of(key,
+                    "dt deltat deltax xspacing xincr xinc xincrement increment tinc timestep "
+                    "timeincrement timeinterval interval sampleinterval samplinginterval "
+                    "sampleperiod samplingperiod"),
+          unit};
+}
+
+}  // namespace
+
+std::optional<double> seconds_in(std::string_view unit) {
+  struct Unit {
+    std::string_view names;
+    double seconds;
+  };
+  constexpr std::array<Unit, 7> units{
+      {{"s sec secs second seconds", 1},
+       {"ms msec millis millisecond milliseconds", 1e-3},
+       {"us \xC2\xB5s \xCE\xBCs usec micros microsecond microseconds", 1e-6},
+       {"ns nsec nanosecond nanoseconds", 1e-9},
+       {"ps picosecond picoseconds", 1e-12},
+       {"min mins minute minutes", 60},
+       {"h hr hrs hour hours", 3600}}};
+  const std::string name = lower(unit);
+  for (const Unit& known : units) {
+    if (is_one_of(name, known.names)) return known.seconds;
+  }
+  return std::nullopt;
+}
+
+bool names_a_rate(std::string_view name) {
+  const SettingName setting = read_name(name);
+  return setting.is_rate || setting.is_step;
+}
+
+std::optional<Sampling> sampling_from(std::string_view name, double value, std::string_view unit) {
+  const SettingName setting = read_name(name);
+  if (!setting.is_rate && !setting.is_step) return std::nullopt;
+  if (unit.empty()) unit = setting.unit;
+  const auto scale = unit.empty() ? 1.0 : setting.is_rate ? hertz_in(unit) : seconds_in(unit);
+  if (!scale) return std::nullopt;
+  double rate = setting.is_rate ? value * *scale : 1 / (value * *scale);
+  if (!std::isnormal(rate) || rate < 0) return std::nullopt;
+  // The inverse of 5e-6 is a rounding away from 200000.
+  if (std::abs(rate - std::round(rate)) < 1e-14 * rate) rate = std::round(rate);
+  return Sampling{rate, "s", quote(trim(name.substr(0, name.find_last_not_of(" :=") + 1)))};
+}
+
+Channel split_unit(std::string_view label) {
+  label = trim(label);
+  const auto open = label.ends_with(')')   ? label.rfind('(')
+                    : label.ends_with(']') ? label.rfind('[')
+                                           : std::string_view::npos;
+  // Without a space, as in CO(GT), the brackets may be part of the name.
+  if (open == std::string_view::npos || open == 0) return {printable(label)};
+  const auto unit = trim(label.substr(open + 1, label.size() - open - 2));
+  const bool apart = label[open - 1] == ' ' || label[open] == '[';
+  if (!apart && !seconds_in(unit) && !hertz_in(unit) && !is_one_of(unit, "V mV uV A mA g")) {
+    return {printable(label)};
+  }
+  return {printable(trim(label.substr(0, open))), printable(unit)};
+}
+
+}  // namespace wingbeat::formats

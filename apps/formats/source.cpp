@@ -1,0 +1,28 @@
+#include "formats/source.hpp"
+
+#include "formats/limits.hpp"
+#include "formats/text.hpp"
+
+namespace wingbeat::formats {
+
+std::vector<Extent> Description::array_shape() const {
+  auto whole = shape;
+  if (channels.size() > 1) whole.push_back(std::ssize(channels));
+  return whole;
+}
+
+Extent Description::row_scalars() const {
+  return element_count(array_shape()) / rows() * (is_complex ? 2 : 1);
+}
+
+std::vector<Channel> numbered_channels(Extent count) {
+  if (count < 1 || count > max_channels) {
+    fail("it claims {} channels; there may be 1 to {}", count, max_channels);
+  }
+  std::vector<Channel> channels;
+  channels.reserve(count);
+  for (Extent i = 0; i < count; ++i) channels.push_back({text("channel {}", i)});
+  return channels;
+}
+
+}  // namespace wingbeat::formats

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <wingbeat/types.hpp>
+
+namespace wingbeat::formats {
+
+struct Channel {
+  std::string name;
+  std::string unit = {};
+};
+
+/// How often a signal was sampled.
+struct Sampling {
+  /// Samples for each `unit`.
+  double rate = 1;
+  /// "s" makes the rate one in Hz. Others are "sample", "year", "unit of X" and the like.
+  std::string unit = "sample";
+  /// Where the rate was found. Empty where none is known.
+  std::string origin = {};
+
+  bool in_hertz() const { return unit == "s"; }
+  bool is_known() const { return !origin.empty(); }
+};
+
+/// Something else that was understood of a file, for `wingbeat info`.
+struct Fact {
+  std::string name;
+  std::string value;
+};
+
+struct Description {
+  std::string format;
+  std::string stored_type;
+  /// The shape of one channel, slowest axis first.
+  std::vector<Extent> shape;
+  /// Empty for a plain array.
+  std::vector<Channel> channels;
+  /// The reader has kept only the channels that the user asked for.
+  bool channels_selected = false;
+  bool is_complex = false;
+  /// The precision in which to compute, unless the user says otherwise.
+  Precision precision = Precision::f64;
+  Sampling sampling;
+  /// The lines of a table that hold no samples.
+  std::optional<Extent> lines_skipped;
+  std::vector<Fact> facts;
+  /// What the user should hear of, though the file could be read.
+  std::vector<std::string> warnings;
+  /// The files that are read besides the one that was named.
+  std::vector<std::string> companions;
+
+  /// `shape`, then an axis of channels where there are several.
+  std::vector<Extent> array_shape() const;
+  Extent rows() const { return shape.front(); }
+  /// The real numbers in one row: a complex sample counts as two.
+  Extent row_scalars() const;
+};
+
+/// Where a read puts its numbers.
+using Scalars = std::variant<float*, double*>;
+
+/// The samples of a file, read a chunk at a time.
+class Source {
+ public:
+  explicit Source(Description description) : description_(std::move(description)) {}
+  virtual ~Source() = default;
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+
+  const Description& description() const { return description_; }
+  Description& description() { return description_; }
+
+  /// Reads `count` rows from row `first`, in row-major order. A row is one index of the slowest
+  /// axis: for a recording, one sample of each channel. Reading forwards is fast for every format;
+  /// a step back may have to start from the top of the file.
+  virtual void read(Extent first, Extent count, Scalars out) = 0;
+
+  /// Swaps the axes of a plain two-dimensional array, if the reader can do so at no cost.
+  virtual bool transpose() { return false; }
+
+  /// Reads `count` samples of one row of a plain two-dimensional array, from column `first`.
+  /// Returns false, always, if the reader cannot do so cheaply for several rows in turn.
+  virtual bool read_in_row(Extent /*row*/, Extent /*first*/, Extent /*count*/, Scalars /*out*/) {
+    return false;
+  }
+
+ private:
+  Description description_;
+};
+
+using SourcePtr = std::unique_ptr<Source>;
+
+/// What to put in place of a missing sample.
+enum class Fill { refuse, zero, mean, previous, linear };
+
+/// What the user said about a file. Each field is a flag of the same name; empty means "find out".
+struct ReadOptions {
+  std::string format;
+  std::vector<std::string> channels;
+  std::string dataset;
+  std::optional<double> rate;
+  Fill fill = Fill::refuse;
+  /// No flag: gives a plain two-dimensional array channels, though none is picked.
+  bool as_recording = false;
+
+  // Raw files.
+  std::string dtype;
+  std::vector<Extent> shape;
+  Extent offset = 0;
+
+  // Tables.
+  std::optional<char> separator;
+  std::optional<char> decimal;
+  std::string dates;
+  std::string time_column;
+  std::optional<Extent> skip;
+};
+
+/// "channel 0", "channel 1" and so on.
+std::vector<Channel> numbered_channels(Extent count);
+
+}  // namespace wingbeat::formats

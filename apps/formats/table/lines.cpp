@@ -1,0 +1,143 @@
+#include "formats/table/lines.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "formats/limits.hpp"
+
+namespace wingbeat::formats {
+namespace {
+
+constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
+constexpr auto none = std::string_view::npos;
+
+enum class Width { narrow, little_endian, big_endian };
+
+/// Without a byte-order mark, UTF-16 shows by the zero that is half of each digit.
+Width width_of(std::string_view head) {
+  if (head.starts_with("\xFF\xFE")) return Width::little_endian;
+  if (head.starts_with("\xFE\xFF")) return Width::big_endian;
+  std::array<std::size_t, 2> zeros{};
+  for (std::size_t i = 0; i < head.size(); ++i) zeros[i % 2] += head[i] == '\0' ? 1 : 0;
+  if (zeros[1] > head.size() / 3 && zeros[0] < zeros[1] / 4) return Width::little_endian;
+  if (zeros[0] > head.size() / 3 && zeros[1] < zeros[0] / 4) return Width::big_endian;
+  return Width::narrow;
+}
+
+bool is_break(char c) { return c == '\n' || c == '\r'; }
+bool is_separator(char c) { return c == ',' || c == ';' || c == '\t' || c == '|'; }
+
+}  // namespace
+
+bool looks_like_text(std::string_view head) {
+  const Width width = width_of(head);
+  const std::size_t step = width == Width::narrow ? 1 : 2;
+  std::size_t controls = 0;
+  std::size_t ascii = 0;
+  for (std::size_t i = 0; i + step <= head.size(); i += step) {
+    const auto c = unsigned_at(head, i, step, width == Width::big_endian);
+    controls += c < ' ' && (c < '\t' || c > '\r') && c != 0x1A && c != 0x1B ? 1 : 0;
+    ascii += c < 0x80 ? 1 : 0;
+  }
+  const std::size_t count = head.size() / step;
+  return controls <= (count + 50) / 100 && ascii > count / 4;
+}
+
+Lines::Lines(BytesPtr bytes) : bytes_(std::move(bytes)) {
+  const Width width = width_of(bytes_->head(4096));
+  utf16_ = width != Width::narrow;
+  big_endian_ = width == Width::big_endian;
+}
+
+void Lines::append_utf16(std::string_view block) {
+  if (block.size() % 2 != 0) fail("the file is cut short: it ends inside a UTF-16 character");
+  for (std::size_t i = 0; i < block.size(); i += 2) {
+    const auto unit = static_cast<char32_t>(unsigned_at(block, i, 2, big_endian_));
+    const char32_t high = std::exchange(high_surrogate_, 0);
+    if ((unit & 0xFC00) == 0xD800) {
+      high_surrogate_ = unit;
+    } else if ((unit & 0xFC00) == 0xDC00) {
+      append_utf8(buffer_, high == 0 ? 0xFFFD : 0x10000 + ((high & 0x3FF) << 10) + (unit & 0x3FF));
+    } else {
+      append_utf8(buffer_, unit);
+    }
+  }
+}
+
+bool Lines::fill(std::size_t count) {
+  constexpr Extent block_bytes = Extent{64} << 10;
+  while (waiting().size() < count) {
+    if (offset_ == bytes_->size()) return false;
+    buffer_.erase(0, std::exchange(start_, 0));
+    const auto block = bytes_->string(offset_, std::min(block_bytes, bytes_->size() - offset_));
+    offset_ += std::ssize(block);
+    if (utf16_) {
+      append_utf16(block);
+    } else {
+      buffer_ += block;
+    }
+  }
+  return true;
+}
+
+std::size_t Lines::find_line_end(std::size_t from) {
+  while (fill(from + 1)) {
+    const auto rest = waiting();
+    while (from < rest.size() && !is_break(rest[from])) ++from;
+    if (from > max_line_bytes) {
+      fail("line {} is longer than {} bytes; put each sample on a line of its own", number_,
+           max_line_bytes);
+    }
+    if (from < rest.size()) break;
+  }
+  return from;
+}
+
+std::size_t Lines::skip_quoted_breaks(std::size_t end) {
+  // A stray quote must not swallow the rows below it, so the field has to close soon, and cleanly.
+  constexpr std::size_t longest_field = 1024;
+  for (std::size_t from = 0;;) {
+    const auto line = waiting().substr(0, end);
+    auto open = line.find('"', from);
+    while (open != none) {
+      const auto close = line.find('"', open + 1);
+      if (close == none) break;
+      open = line.find('"', close + 1);
+    }
+    const auto before = open == none ? line : trim(line.substr(0, open));
+    if (open == none ||
+        (!before.empty() && !is_separator(line[open - 1]) && !is_separator(before.back()))) {
+      return end;
+    }
+    fill(end + longest_field + 1);
+    const auto rest = waiting().substr(end, longest_field + 1);
+    const auto close = rest.find('"');
+    if (close >= longest_field ||
+        (close + 1 < rest.size() && !is_separator(rest[close + 1]) && !is_break(rest[close + 1]))) {
+      return end;
+    }
+    inner_breaks_ += std::count(rest.begin(), rest.begin() + close, '\n');
+    from = end + close + 1;
+    end = find_line_end(from);
+  }
+}
+
+std::optional<std::string_view> Lines::next() {
+  if (!fill(1)) return std::nullopt;
+  number_ += 1 + std::exchange(inner_breaks_, 0);
+  const std::size_t end = skip_quoted_breaks(find_line_end(0));
+  fill(end + 3);
+  auto line = waiting().substr(0, end);
+  const auto ending = waiting().substr(end);
+  was_ended_ = !ending.empty();
+  // CR CR LF is what Python's csv module leaves on Windows.
+  start_ += end + (ending.starts_with("\r\r\n") ? 3
+                   : ending.starts_with("\r\n") ? 2
+                                                : std::min<std::size_t>(ending.size(), 1));
+  while (line.starts_with(utf8_mark)) line.remove_prefix(utf8_mark.size());
+  if (line.ends_with('\x1A')) line.remove_suffix(1);  // The end-of-file mark of DOS.
+  return line;
+}
+
+}  // namespace wingbeat::formats

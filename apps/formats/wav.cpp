@@ -1,0 +1,185 @@
+// WAV: RIFF, RIFX, RF64 and BW64; plain and extensible; integers, floats and the laws of G.711.
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "formats/limits.hpp"
+#include "formats/packed.hpp"
+#include "formats/readers.hpp"
+#include "formats/writers.hpp"
+
+namespace wingbeat::formats {
+namespace {
+
+constexpr Extent largest_size = 0xFFFFFFFF;
+constexpr Extent pcm_tag = 1;
+constexpr Extent float_tag = 3;
+constexpr Extent a_law_tag = 6;
+constexpr Extent mu_law_tag = 7;
+constexpr Extent extensible_tag = 0xFFFE;
+
+struct Chunks {
+  std::string container;
+  bool big_endian = false;
+  std::string format;
+  Extent data_offset = 0;
+  Extent data_size = 0;
+  std::vector<std::string> warnings;
+
+  Extent field(std::size_t offset, std::size_t width) const {
+    return extent_at(format, offset, width, big_endian);
+  }
+};
+
+/// The true size of the samples, where a field of 32 bits cannot be taken at its word.
+Extent settle_data_size(Chunks& chunks, Extent claimed, Extent riff_size, Extent file_size) {
+  const Extent left = file_size - chunks.data_offset;
+  // A program that writes to a pipe, or is killed, never fills the sizes in.
+  const bool placeholder = claimed == largest_size || claimed == 0x7FFFFFFF ||
+                           claimed == 0x80000000 || claimed == 0x7FFFF000;
+  if (placeholder && riff_size + 8 != file_size) return left;
+  if (claimed == 0 && left > 0 && riff_size + 8 != file_size) {
+    chunks.warnings.emplace_back("the header gives no length, so all that follows it is read");
+    return left;
+  }
+  if (left - claimed <= largest_size) return claimed;
+  if (((file_size - 8) & largest_size) != riff_size) {
+    fail(
+        "it is larger than 4 GiB and its sizes do not tell where the samples end; convert it to "
+        "RF64, or read it with --dtype and --offset {}",
+        chunks.data_offset);
+  }
+  chunks.warnings.emplace_back("its sizes have wrapped at 4 GiB; the file's own size is used");
+  return claimed + ((left - claimed) & ~largest_size);
+}
+
+Chunks find_chunks(Bytes& bytes) {
+  const std::string start = bytes.string(0, 12);
+  Chunks chunks;
+  chunks.container = start.substr(0, 4);
+  if (start.substr(8) != "WAVE") fail("it does not start as a WAV file does");
+  chunks.big_endian = chunks.container == "RIFX";
+  const Extent riff_size = extent_at(start, 4, 4, chunks.big_endian);
+  Extent long_size = -1;
+  Extent offset = 12;
+  for (Extent count = 0; chunks.format.empty() || chunks.data_offset == 0; ++count) {
+    if (offset + 8 > bytes.size() || count > max_entries) {
+      fail("the file is cut short or damaged: it has no '{}' chunk",
+           chunks.format.empty() ? "fmt" : "data");
+    }
+    const std::string header = bytes.string(offset, 8);
+    Extent size = extent_at(header, 4, 4, chunks.big_endian);
+    offset += 8;
+    if (header.starts_with("ds64")) long_size = extent_at(bytes.string(offset, 16), 8, 8);
+    if (header.starts_with("fmt "))
+      chunks.format = bytes.string(offset, std::min<Extent>(size, 40));
+    if (header.starts_with("data")) {
+      chunks.data_offset = offset;
+      size = long_size >= 0 && size == largest_size
+                 ? long_size
+                 : settle_data_size(chunks, size, riff_size, bytes.size());
+      chunks.data_size = size;
+    }
+    bytes.require(offset, size);
+    offset += size + (size % 2);
+  }
+  return chunks;
+}
+
+Encoding encoding_of(Extent tag, Extent width, Extent bits, bool big_endian) {
+  using Type = Encoding::Type;
+  const bool sound = tag == pcm_tag     ? width >= 1 && width <= 8 && bits <= 8 * width
+                     : tag == float_tag ? (width == 4 || width == 8) && bits == 8 * width
+                                        : width == 1;
+  if (!sound) fail("the header is damaged: it claims {}-bit samples in {} bytes", bits, width);
+  const Type type = tag == float_tag    ? Type::floating
+                    : tag == a_law_tag  ? Type::a_law
+                    : tag == mu_law_tag ? Type::mu_law
+                    : width == 1        ? Type::unsigned_integer
+                                        : Type::signed_integer;
+  // Samples of fewer bits than their container stand at its top, so its width alone sets the scale.
+  return Encoding{type, static_cast<int>(width), big_endian}.full_scale();
+}
+
+}  // namespace
+
+SourcePtr open_wav(const Input& input) {
+  Chunks chunks = find_chunks(*input.bytes);
+  Extent tag = chunks.field(0, 2);
+  if (tag == extensible_tag) tag = chunks.field(24, 4);
+  if (tag != pcm_tag && tag != float_tag && tag != a_law_tag && tag != mu_law_tag) {
+    auto compressed = open_sndfile(input);
+    if (!compressed) fail("its samples are compressed in a way that is unknown (tag {:#x})", tag);
+    return compressed;
+  }
+  Description description;
+  description.format = chunks.container == "RIFF" ? "WAV" : "WAV (" + chunks.container + ")";
+  description.channels = numbered_channels(chunks.field(2, 2));
+  const Extent channels = std::ssize(description.channels);
+  const Extent frame_bytes = chunks.field(12, 2);
+  const Extent bits = chunks.field(14, 2);
+  if (frame_bytes % channels != 0) {
+    fail("the header is damaged: {} channels cannot share {} bytes", channels, frame_bytes);
+  }
+  const Encoding encoding = encoding_of(tag, frame_bytes / channels, bits, chunks.big_endian);
+  if (bits != Extent{8} * encoding.width) description.facts.push_back({"bits", text("{}", bits)});
+  if (const Extent rate = chunks.field(4, 4); rate > 0) {
+    description.sampling = {static_cast<double>(rate), "s", "the header"};
+  }
+  description.shape = {whole_frames(chunks.data_size, frame_bytes)};
+  description.warnings = std::move(chunks.warnings);
+  return packed_source(std::move(description), input.bytes, chunks.data_offset, encoding);
+}
+
+void write_wav(OutputFile& file, const Result& result) {
+  const Array& array = result.array;
+  if (result.name != "signal" || array.is_complex()) {
+    fail("a WAV file holds a real signal, such as irfft gives; write this result as .npy");
+  }
+  if (array.shape().size() > 2 || !result.coordinate || result.coordinate->axis != 0) {
+    fail("a WAV file needs time along axis 0 and channels along axis 1; use --axes 0, or .npy");
+  }
+  const Extent frames = array.shape()[0];
+  const Extent frame_bytes = array.size_bytes() / frames;
+  const double rate = result.sampling.rate;
+  if (!result.sampling.in_hertz() || rate != std::round(rate) ||
+      rate * static_cast<double>(frame_bytes) > largest_size) {
+    fail("a WAV file needs a sample rate that is a whole number of Hz; give it with --rate");
+  }
+  if (frame_bytes > 0xFFFF) fail("a WAV file cannot hold {} channels", array.size() / frames);
+
+  const bool large = array.size_bytes() > largest_size - 128;
+  const Extent riff_size = (large ? 86 : 50) + array.size_bytes();
+  std::string header;
+  const auto put = [&](Extent value, std::size_t width) {
+    append_little_endian(header, value, width);
+  };
+  const auto chunk = [&](const char* name, Extent size) {
+    header += name;
+    put(size, 4);
+  };
+  chunk(large ? "RF64" : "RIFF", large ? largest_size : riff_size);
+  header += "WAVE";
+  if (large) {
+    chunk("ds64", 28);
+    for (const Extent size : {riff_size, array.size_bytes(), frames}) put(size, 8);
+    put(0, 4);
+  }
+  chunk("fmt ", 18);
+  put(float_tag, 2);
+  put(array.size() / frames, 2);
+  put(std::llround(rate), 4);
+  put(std::llround(rate) * frame_bytes, 4);
+  put(frame_bytes, 2);
+  put(8 * array.scalar_bytes(), 2);
+  put(0, 2);
+  chunk("fact", 4);
+  put(std::min(frames, largest_size), 4);
+  chunk("data", large ? largest_size : array.size_bytes());
+  file.write(header);
+  file.write(
+      {static_cast<const char*>(array.data()), static_cast<std::size_t>(array.size_bytes())});
+}
+
+}  // namespace wingbeat::formats
