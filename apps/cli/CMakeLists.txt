@@ -1,0 +1,62 @@
+# The wingbeat program: one file a command, in commands/.
+find_package(CLI11 QUIET)
+if(NOT TARGET wingbeat_formats)
+  return()
+elseif(NOT CLI11_FOUND)
+  wingbeat_left_out("the wingbeat command" "CLI11 was not found")
+  return()
+endif()
+find_package(nlohmann_json REQUIRED)
+
+add_executable(wingbeat_cli
+  command.cpp console.cpp figure.cpp flags.cpp giant.cpp help.cpp input.cpp json.cpp main.cpp outputs.cpp
+  parser.cpp peaks.cpp report.cpp segments.cpp spectrum.cpp terminal_plot.cpp transform.cpp workers.cpp
+  commands/completion.cpp
+  commands/convolve.cpp
+  commands/dct.cpp
+  commands/devices.cpp
+  commands/explain.cpp
+  commands/fft.cpp
+  commands/ifft.cpp
+  commands/info.cpp
+  commands/irfft.cpp
+  commands/manual.cpp
+  commands/psd.cpp
+  commands/rfft.cpp
+  commands/spectrogram.cpp
+  commands/spectrum.cpp
+  commands/warm.cpp)
+set_target_properties(wingbeat_cli PROPERTIES OUTPUT_NAME wingbeat)
+target_link_libraries(wingbeat_cli PRIVATE
+  wingbeat::wingbeat wingbeat_formats CLI11::CLI11 nlohmann_json::nlohmann_json)
+add_dependencies(wingbeat_cli wingbeat_modules)
+
+# Most of the program runs once, so only the files that visit every bin are optimised.
+target_compile_options(wingbeat_cli PRIVATE $<$<CONFIG:Release>:-O0>)
+set_source_files_properties(
+  figure.cpp peaks.cpp report.cpp segments.cpp spectrum.cpp terminal_plot.cpp
+  commands/spectrogram.cpp commands/spectrum.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+
+if(TARGET wingbeat_plot)
+  wingbeat_module(cairo plot_module.cpp wingbeat_plot)
+endif()
+
+# The program writes its own manual page and completions.
+if(NOT CMAKE_CROSSCOMPILING)
+  set(share ${PROJECT_BINARY_DIR}/share)
+  function(wingbeat_generate file)
+    get_filename_component(folder ${file} DIRECTORY)
+    file(MAKE_DIRECTORY ${share}/${folder})
+    add_custom_command(OUTPUT ${share}/${file}
+      COMMAND wingbeat_cli ${ARGN} > ${share}/${file} DEPENDS wingbeat_cli VERBATIM)
+    target_sources(wingbeat_manual PRIVATE ${share}/${file})
+    install(FILES ${share}/${file} DESTINATION ${CMAKE_INSTALL_DATADIR}/${folder}
+      COMPONENT programs OPTIONAL)
+  endfunction()
+  add_custom_target(wingbeat_manual ALL)
+  wingbeat_generate(man/man1/wingbeat.1 manual)
+  wingbeat_generate(bash-completion/completions/wingbeat completion bash)
+  wingbeat_generate(zsh/site-functions/_wingbeat completion zsh)
+  wingbeat_generate(fish/vendor_completions.d/wingbeat.fish completion fish)
+endif()

@@ -1,0 +1,54 @@
+#include "cli/console.hpp"
+#include "cli/flags.hpp"
+#include "cli/json.hpp"
+
+namespace wingbeat::cli {
+namespace {
+
+/// The library gives its reason for a missing GPU when one is planned for.
+std::string why_no_gpu() {
+  try {
+    const Plan plan(Problem::c2c<float>({2}), {.device = Device::cuda()});
+  } catch (const Error& error) {
+    return formats::printable(error.what());
+  }
+  return {};
+}
+
+void run(const Arguments& arguments) {
+  const auto all = devices();
+  std::string out;
+  Json list = Json::array();
+  for (const DeviceInfo& info : all) {
+    const bool is_cpu = info.device == Device::cpu();
+    out += text("{:<8} {}: {}, {}, {}\n", info.device.to_string(), formats::printable(info.name),
+                info.architecture,
+                formats::count_text(info.processors, is_cpu ? "core" : "multiprocessor"),
+                formats::bytes_text(static_cast<double>(info.memory_bytes)));
+    list.push(Json::object({{"device", info.device.to_string()},
+                            {"name", info.name},
+                            {"architecture", info.architecture},
+                            {"processors", info.processors},
+                            {"memory_bytes", static_cast<Extent>(info.memory_bytes)}}));
+  }
+  const std::string reason = all.size() == 1 ? why_no_gpu() : "";
+  if (!reason.empty()) out += text("{:<8} none: {}\n", "cuda", reason);
+  print(arguments.has(flag::json)
+            ? Json::object({{"devices", list}, {"no_gpu", reason.empty() ? Json() : Json(reason)}})
+                  .dump()
+            : out);
+}
+
+}  // namespace
+
+Command devices_command() {
+  return {.name = "devices",
+          .summary = "The CPU and the GPUs that can be used",
+          .operands = "",
+          .details = "Each line starts with the name for --device. With no GPU, it says why.",
+          .groups = {{"Flags", {&flag::json}}},
+          .examples = {{"wingbeat devices", "List them."}},
+          .run = run};
+}
+
+}  // namespace wingbeat::cli

@@ -1,0 +1,61 @@
+#include "cli/figure.hpp"
+#include "cli/report.hpp"
+#include "cli/segments.hpp"
+
+namespace wingbeat::cli {
+namespace {
+
+formats::Array means_of(const Segmented& estimate) {
+  std::vector<Extent> shape{estimate.bins()};
+  if (estimate.channels() > 1) shape.push_back(estimate.channels());
+  formats::Array power(shape, estimate.precision(), false);
+  for (Extent i = 0; i < power.size(); ++i) {
+    power.set_scalar(i, estimate.mean(i % estimate.channels(), i / estimate.channels()));
+  }
+  return power;
+}
+
+void run(const Arguments& arguments) {
+  const SegmentOptions options(arguments, Estimate::welch);
+  Outputs outputs(arguments, Direction::forward);
+  Input input(arguments, Input::As::recording);
+  Segmented estimate(input, options);
+  outputs.open(input.paths());
+  estimate.run([] {}, [](Extent, Extent, const formats::Array&) {});
+
+  const auto& about = input.description();
+  const formats::Array power = means_of(estimate);
+  outputs.write({power, "psd", estimate.frequencies(), about.channels, about.sampling});
+  outputs.plot([&](const std::string& path) { draw_traces(estimate.traces(), input, path); });
+  outputs.commit();
+  print_report(arguments, input, outputs,
+               {.work = "Welch's mean of " + estimate.summary(),
+                .details = estimate.to_json(),
+                .device = estimate.device(),
+                .plan_seconds = estimate.plan_seconds(),
+                .run_seconds = estimate.run_seconds(),
+                .shape = power.shape(),
+                .type = power.type_name(),
+                .traces = estimate.traces()});
+}
+
+}  // namespace
+
+Command psd_command() {
+  return {
+      .name = "psd",
+      .summary = "The power spectral density of a recording of any length",
+      .operands = "FILE",
+      .details =
+          "SciPy's welch, of each channel, by default with a Hann window and half overlap. The "
+          "file is read a chunk at a time, so memory does not grow with it.",
+      .groups = segment_flags(),
+      .examples = {{"wingbeat psd strain.h5 --plot psd.pdf", "Draw the noise floor and its lines."},
+                   {"wingbeat psd eeg.edf --segment 640 -o psd.csv",
+                    "Write a column for each channel."},
+                   {"wingbeat psd tone.wav --window flattop --scaling spectrum",
+                    "Measure the power of tones."}},
+      .run = run};
+}
+
+}  // namespace wingbeat::cli

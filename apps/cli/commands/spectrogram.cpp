@@ -1,0 +1,185 @@
+#include <algorithm>
+#include <cstring>
+
+#include "cli/figure.hpp"
+#include "cli/report.hpp"
+#include "cli/segments.hpp"
+#include "cli/terminal_plot.hpp"
+#include "formats/readers.hpp"
+
+namespace wingbeat::cli {
+namespace {
+
+using formats::Array;
+
+/// Writes the powers as they come, in SciPy's shape: frequency, then channel, then time.
+class PowerWriter {
+ public:
+  PowerWriter(const Input& input, const Segmented& estimate, Outputs& outputs,
+              std::optional<double> memory)
+      : input_(input),
+        estimate_(estimate),
+        outputs_(outputs),
+        memory_(memory),
+        ending_(formats::extension(outputs.result_path())),
+        shape_{estimate.bins(), estimate.segments()} {
+    if (estimate.channels() > 1) shape_.insert(shape_.begin() + 1, estimate.channels());
+    if (ending_ == "wav")
+      throw UsageError("a spectrogram is not sound; write .npy, .csv, .h5 or .png");
+    if (ending_ == "csv" && estimate.channels() > 1) {
+      throw UsageError("a CSV file holds the spectrogram of one channel; use --channel, or .npy");
+    }
+  }
+
+  const std::vector<Extent>& shape() const { return shape_; }
+
+  void begin() {
+    whole_.reset();
+    if (ending_ == "npy") {
+      // In Fortran order time is the slowest axis, so the file only ever grows.
+      outputs_.append(formats::npy_header(shape_, estimate_.precision(), false, true));
+    } else if (ending_ == "csv") {
+      std::string header = estimate_.times(0).name;
+      const auto frequencies = estimate_.frequencies();
+      for (Extent bin = 0; bin < estimate_.bins(); ++bin) {
+        formats::append_number(header += ',', frequencies.at(bin), Precision::f64);
+      }
+      outputs_.append(header + '\n');
+    } else if (!ending_.empty()) {
+      const double bytes = estimate_.precision() == Precision::f32 ? 4 : 8;
+      require_memory(input_, bytes * estimate_.bins() * estimate_.channels() * estimate_.segments(),
+                     memory_, "write .npy, which is not held in memory");
+      whole_.emplace(shape_, estimate_.precision(), false);
+    }
+  }
+
+  void add(Extent first, Extent count, const Array& power) {
+    const Extent bins = estimate_.bins();
+    const Extent channels = estimate_.channels();
+    std::string block;
+    for (Extent line = 0; line < count * channels && !ending_.empty(); ++line) {
+      const Extent segment = line / channels;
+      const Extent channel = line % channels;
+      const Extent start = ((channel * count) + segment) * bins;
+      if (whole_) {
+        for (Extent bin = 0; bin < bins; ++bin) {
+          whole_->set_scalar((((bin * channels) + channel) * shape_.back()) + first + segment,
+                             power.scalar(start + bin));
+        }
+      } else if (ending_ == "npy") {
+        block.append(static_cast<const char*>(power.data()) + (start * power.scalar_bytes()),
+                     bins * power.scalar_bytes());
+      } else {
+        formats::append_number(block, estimate_.times(0).at(first + segment), Precision::f64);
+        for (Extent bin = 0; bin < bins; ++bin) {
+          formats::append_number(block += ',', power.scalar(start + bin), power.precision());
+        }
+        block += '\n';
+      }
+    }
+    if (!block.empty()) outputs_.append(block);
+  }
+
+  void finish() {
+    if (!whole_) return;
+    const auto& about = input_.description();
+    outputs_.write({*whole_, "spectrogram", estimate_.frequencies(), about.channels, about.sampling,
+                    estimate_.times(shape_.size() - 1)});
+  }
+
+ private:
+  const Input& input_;
+  const Segmented& estimate_;
+  Outputs& outputs_;
+  std::optional<double> memory_;
+  std::string ending_;
+  std::vector<Extent> shape_;
+  std::optional<Array> whole_;
+};
+
+PowerMap empty_map(const Segmented& estimate) {
+  constexpr Extent most_rows = 1024;
+  constexpr Extent most_columns = 2048;
+  const auto frequencies = estimate.frequencies();
+  const auto times = estimate.times(0);
+  const double lowest =
+      estimate.is_one_sided() ? 0 : frequencies.at((estimate.bins() + 1) / 2 % estimate.bins());
+  const double step = frequencies.numerator / frequencies.denominator;
+  const double hop = times.at(1) - times.at(0);
+  PowerMap map{std::min(estimate.bins(), most_rows),
+               std::min(estimate.segments(), most_columns),
+               lowest - (step / 2),
+               lowest + ((estimate.bins() - 0.5) * step),
+               times.at(0) - (hop / 2),
+               times.at(estimate.segments()) - (hop / 2)};
+  map.values.resize(map.rows * map.columns);
+  return map;
+}
+
+void add_to_map(PowerMap& map, const Segmented& estimate, Extent first, Extent count,
+                const Array& power) {
+  const Extent bins = estimate.bins();
+  std::vector<Extent> rows(bins);
+  for (Extent bin = 0; bin < bins; ++bin) rows[bin] = estimate.rank_of(bin) * map.rows / bins;
+  for (Extent line = 0; line < estimate.channels() * count; ++line) {
+    double* const column =
+        &map.values[(first + (line % count)) * map.columns / estimate.segments() * map.rows];
+    for (Extent bin = 0; bin < bins; ++bin) {
+      column[rows[bin]] = std::max(column[rows[bin]], power.scalar((line * bins) + bin));
+    }
+  }
+}
+
+void run(const Arguments& arguments) {
+  const SegmentOptions options(arguments, Estimate::spectrogram);
+  Outputs outputs(arguments, Direction::forward);
+  Input input(arguments, Input::As::recording);
+  Segmented estimate(input, options);
+  PowerWriter writer(input, estimate, outputs, options.memory);
+  PowerMap map;
+  estimate.run(
+      [&] {
+        outputs.open(input.paths());
+        writer.begin();
+        map = empty_map(estimate);
+      },
+      [&](Extent first, Extent count, const Array& power) {
+        writer.add(first, count, power);
+        add_to_map(map, estimate, first, count, power);
+      });
+  writer.finish();
+  outputs.plot([&](const std::string& path) { draw_power_map(map, options.level, input, path); });
+  outputs.commit();
+  print_report(arguments, input, outputs,
+               {.work = estimate.summary(),
+                .details = estimate.to_json(),
+                .device = estimate.device(),
+                .plan_seconds = estimate.plan_seconds(),
+                .run_seconds = estimate.run_seconds(),
+                .shape = writer.shape(),
+                .type = Array({1}, estimate.precision(), false).type_name(),
+                .traces = estimate.traces(),
+                .picture = terminal_map(map, input.description().sampling)});
+}
+
+}  // namespace
+
+Command spectrogram_command() {
+  return {
+      .name = "spectrogram",
+      .summary = "How the spectrum of a recording changes with time",
+      .operands = "FILE",
+      .details =
+          "SciPy's spectrogram, of each channel, by default with the window tukey:0.25 and an "
+          "overlap of 0.125. The result is frequency by time, with the channels between them where "
+          "there are several. The peaks are those of the mean over time.",
+      .groups = segment_flags(),
+      .examples =
+          {{"wingbeat spectrogram violin.wav --plot notes.png",
+            "Draw the notes and their harmonics."},
+           {"wingbeat spectrogram capture.cu8 --rate 2M --window hann --overlap 0.5 -o power.npy",
+            "Keep the power of each segment."}},
+      .run = run};
+}
+
+}  // namespace wingbeat::cli

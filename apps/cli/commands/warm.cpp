@@ -1,0 +1,114 @@
+#include <algorithm>
+#include <thread>
+
+#include "cli/console.hpp"
+#include "cli/flags.hpp"
+#include "cli/json.hpp"
+#include "cli/workers.hpp"
+#include "formats/table/lines.hpp"
+
+namespace wingbeat::cli {
+namespace {
+
+constexpr Flag gpu{flag::device.name, flag::device.value,
+                   "cuda (the default), cuda:N, auto or cpu."};
+constexpr Flag jobs{"jobs", "N", "Plan this many at once. By default, one for each core, up to 8.",
+                    "", 'j'};
+constexpr Flag instant{
+    "instant", "", "Plan with the effort 'instant'. With no PROBLEM, compile all of its kernels."};
+/// Each process takes some of the GPU's memory for a context of its own.
+constexpr unsigned most_default_jobs = 8;
+
+/// A problem for each kernel of the effort `instant`, from the slowest to compile.
+std::vector<std::string> instant_spellings() {
+  return {"c2c:f64:17", "c2r:f64:17", "c2c:f32:17", "c2r:f32:17", "c2c:f64:37",
+          "c2c:f32:37", "c2c:f64:16", "c2r:f64:16", "c2c:f32:16", "c2r:f32:16"};
+}
+
+std::vector<Problem> list_problems(const std::vector<std::string>& operands) {
+  std::vector<Problem> list;
+  const auto add = [&](const std::string& spelling) {
+    const Problem problem = parse_problem(spelling);
+    if (std::find(list.begin(), list.end(), problem) == list.end()) list.push_back(problem);
+  };
+  for (const auto& operand : operands) {
+    if (operand != "-") {
+      add(operand);
+      continue;
+    }
+    formats::Lines lines(formats::file_bytes("-"));
+    while (const auto line = lines.next()) {
+      const auto spelling = formats::trim(line->substr(0, line->find('#')));
+      if (!spelling.empty()) add(std::string(spelling));
+    }
+  }
+  if (list.empty()) throw UsageError("standard input lists no problem");
+  return list;
+}
+
+void run(const Arguments& arguments) {
+  PlanOptions options = plan_options(arguments, Device::cuda());
+  if (arguments.has(instant)) {
+    options.effort = Effort::instant;
+  } else if (arguments.operands.empty()) {
+    throw UsageError("warm needs a PROBLEM, or --instant");
+  }
+  const Extent workers =
+      arguments.integer(jobs, 1, 1024)
+          .value_or(std::clamp(std::thread::hardware_concurrency(), 1U, most_default_jobs));
+  const auto list =
+      list_problems(arguments.operands.empty() ? instant_spellings() : arguments.operands);
+  const Stopwatch watch;
+  // NVRTC compiles one kernel at a time in a process, however many threads call it.
+  const auto outcomes = [&] {
+    Progress progress("planning");
+    const auto plan = [&](std::size_t i) { return Plan(list[i], options).device().to_string(); };
+    return run_in_processes(list.size(), workers, plan, progress);
+  }();
+  const auto has_failed = [](const Outcome& outcome) { return !outcome.succeeded; };
+  const auto planned = std::find_if_not(outcomes.begin(), outcomes.end(), has_failed);
+  // A missing device is one error, not one for each problem.
+  if (planned == outcomes.end()) throw Error(outcomes.front().message);
+  const std::string& device = planned->message;
+
+  std::string out;
+  Json problems = Json::array();
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    const auto& [succeeded, message, seconds] = outcomes[i];
+    if (succeeded) {
+      out += text("{:>10}  {}\n", formats::seconds_text(seconds), list[i].to_string());
+    } else {
+      complain(text("{}: {}", list[i].to_string(), message));
+    }
+    problems.push(Json::object({{"problem", list[i].to_string()},
+                                {"seconds", seconds},
+                                {"error", succeeded ? Json() : Json(message)}}));
+  }
+  const auto failed = std::count_if(outcomes.begin(), outcomes.end(), has_failed);
+  out += text("Planned {} on {} in {}\n", formats::count_text(std::ssize(list) - failed, "problem"),
+              device, formats::seconds_text(watch.seconds()));
+  print(arguments.has(flag::json)
+            ? Json::object({{"device", device}, {"problems", problems}}).dump()
+            : out);
+  if (failed > 0) throw Error(text("{} of {} could not be planned", failed, list.size()));
+}
+
+}  // namespace
+
+Command warm_command() {
+  return {
+      .name = "warm",
+      .summary = "Compile the GPU kernels of some problems ahead of their use",
+      .operands = "[PROBLEM]...",
+      .details =
+          "Plans the problems in parallel, which leaves their kernels in the cache on disk, so "
+          "that a later program plans them without compiling. 'wingbeat explain --help' shows "
+          "how a PROBLEM is spelled; - reads one from each line of standard input.",
+      .groups = {{"Flags", {&gpu, &instant, &jobs, &flag::json}}},
+      .examples = {{"wingbeat warm c2c:f32:4096:b1024 r2c:f32:1080x1920", "Prepare two problems."},
+                   {"wingbeat warm - < problems.txt", "Prepare a list; # starts a comment."},
+                   {"wingbeat warm --instant", "Prepare for every size, at the effort 'instant'."}},
+      .run = run};
+}
+
+}  // namespace wingbeat::cli

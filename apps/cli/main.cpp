@@ -1,0 +1,69 @@
+#include <algorithm>
+#include <cstdio>
+#include <new>
+
+#include <wingbeat/types.hpp>
+
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/flags.hpp"
+#include "cli/help.hpp"
+
+namespace wingbeat::cli {
+namespace {
+
+constexpr int exit_failed = 1;
+constexpr int exit_usage = 2;
+
+const Command& find_command(const std::string& name) {
+  for (const Command& command : commands()) {
+    if (command.name == name) return command;
+  }
+  throw UsageError(
+      text("{} is not a command; for a file, try 'wingbeat spectrum FILE'", formats::quote(name)));
+}
+
+/// Sets `help_line` to the command that explains a usage error.
+void run(const std::vector<std::string>& words, std::string& help_line) {
+  if (words[0] == "--version") {
+    print(text("wingbeat {}\n", version()));
+  } else if (formats::is_one_of(words[0], "--help -h help")) {
+    print(words.size() > 1 ? command_help(find_command(words[1])) : program_help());
+  } else {
+    const Command& command = find_command(words[0]);
+    help_line = text("wingbeat {} --help", command.name);
+    const Arguments arguments = parse_arguments(command, {words.begin() + 1, words.end()});
+    if (arguments.has(flag::help)) {
+      print(command_help(command));
+    } else {
+      command.run(arguments);
+    }
+  }
+}
+
+int run_and_report(const std::vector<std::string>& words) {
+  if (words.empty()) {
+    std::fputs(program_help().c_str(), stderr);
+    return exit_usage;
+  }
+  std::string help_line = "wingbeat --help";
+  try {
+    run(words, help_line);
+    return 0;
+  } catch (const UsageError& error) {
+    complain(text("{} (see '{}')", error.what(), help_line));
+    return exit_usage;
+  } catch (const std::bad_alloc&) {
+    complain("there is no memory left");
+  } catch (const std::exception& error) {
+    complain(error.what());
+  }
+  return exit_failed;
+}
+
+}  // namespace
+}  // namespace wingbeat::cli
+
+int main(int argc, char** argv) {
+  return wingbeat::cli::run_and_report({argv + std::min(argc, 1), argv + argc});
+}

@@ -1,0 +1,104 @@
+"""Data that does not fit --memory goes from one file to another, in tiles."""
+
+import os
+import resource
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+SMALL = ("--memory", "256K")
+
+
+def assert_close(actual, expected, precision=np.float32):
+    bound = 2.5 * np.finfo(precision).eps / 2 * np.sqrt(1 + np.log2(expected.size))
+    assert actual.shape == expected.shape
+    assert actual.real.dtype == precision
+    assert np.linalg.norm(actual - expected) <= bound * np.linalg.norm(expected)
+
+
+def on_disk(wingbeat, *words, **options):
+    assert "trip 1" in wingbeat.json(*words, *SMALL, "-o", "out.npy", **options)["schedule"]
+    return np.load("out.npy")
+
+
+@pytest.mark.parametrize(
+    ("command", "shape", "dtype"),
+    [
+        ("fft", (60000,), np.complex64),
+        ("fft", (40009,), np.float64),
+        ("ifft", (30, 40, 50), np.complex128),
+        ("rfft", (100000,), np.float32),
+        ("irfft", (200, 301), np.complex64),
+    ],
+)
+def test_equals_numpy(wingbeat, rng, command, shape, dtype):
+    x = rng.standard_normal((*shape, 2)) @ [1, 1j]
+    x = (x if np.dtype(dtype).kind == "c" else x.real).astype(dtype)
+    np.save("x.npy", x)
+    expected = getattr(np.fft, command + "n")(x.astype(np.result_type(x, float)), norm="ortho")
+    assert_close(on_disk(wingbeat, command, "x.npy", "--norm", "ortho"), expected, x.real.dtype)
+    assert sorted(os.listdir()) == ["out.npy", "x.npy"]
+
+
+def test_any_input_is_converted(wingbeat, rng):
+    x = rng.integers(-999, 999, (300, 400)).astype(np.float32)
+    expected = np.fft.rfftn(x.astype(float))
+    Path("x.bin").write_bytes(b"abc" + x.tobytes())
+    raw = ("--shape", "300,400", "--offset", 3, "--dtype", "float32")
+    assert_close(on_disk(wingbeat, "rfft", "x.bin", *raw), expected)
+    assert_close(on_disk(wingbeat, "rfft", "-", *raw, stdin=Path("x.bin").read_bytes()), expected)
+    for other in (x.astype(np.int16), x.astype(">f4"), np.asfortranarray(x)):
+        np.save("x.npy", other)
+        assert_close(on_disk(wingbeat, "rfft", "x.npy", "--precision", "f32"), expected)
+    fitted = np.fft.rfftn(x.astype(float), (320, 350), (0, 1))
+    assert_close(on_disk(wingbeat, "rfft", "x.npy", "--n", "320,350"), fitted)
+    assert sorted(os.listdir()) == ["out.npy", "x.bin", "x.npy"]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.int16])
+def test_the_same_command_resumes_after_a_kill(wingbeat, rng, dtype):
+    np.save("x.npy", rng.integers(-999, 999, 1 << 19).astype(dtype))
+    words = ("fft", "x.npy", "--precision", "f32", "--memory", "48K", "-o", "out.npy")
+    wingbeat.run(*words[:-1], "whole.npy")
+    with subprocess.Popen([wingbeat.path, *words]) as child:
+        while child.poll() is None and not Path("out.npy.wingbeat/journal").exists():
+            time.sleep(0.001)
+        child.kill()
+    assert child.returncode == -signal.SIGKILL
+    assert sorted(os.listdir()) == ["out.npy.wingbeat", "whole.npy", "x.npy"]
+
+    before = os.stat("x.npy")
+    os.utime("x.npy", ns=(0, 0))
+    assert "the input has changed" in wingbeat.error(*words)
+    os.utime("x.npy", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert wingbeat.json(*words)["resumed"] > 0
+    assert Path("out.npy").read_bytes() == Path("whole.npy").read_bytes()
+    assert sorted(os.listdir()) == ["out.npy", "whole.npy", "x.npy"]
+
+
+def test_failures_leave_the_old_output(wingbeat):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    x = np.ones(100_000, np.float32)
+    np.save("x.npy", x)
+    x[77_777] = np.nan
+    np.save("nan.npy", x)
+    Path("out.npy").write_text("old")
+    out = (*SMALL, "-o", "out.npy")
+    assert "NaN" in wingbeat.error("fft", "nan.npy", *out)
+    assert "too large" in wingbeat.error("fft", "x.npy", *out, preexec_fn=limit_files)
+    assert "-o FILE.npy" in wingbeat.error("fft", "x.npy", *SMALL, "-o", "out.csv")
+    assert "never written" in wingbeat.error("fft", "x.npy", *SMALL, "-o", "x.npy", code=2)
+    assert Path("out.npy").read_text() == "old"
+    assert sorted(os.listdir()) == ["nan.npy", "out.npy", "x.npy"]
+
+
+def test_explain_prints_the_schedule(wingbeat):
+    assert (
+        "total: 3 trips" in wingbeat.run("explain", "c2c:f32:2147483648", "--memory", "1G").stdout
+    )
