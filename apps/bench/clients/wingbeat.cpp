@@ -1,0 +1,114 @@
+// Wingbeat, through its public interface: on the CPU, or with WINGBEAT_BENCH_CUDA on a GPU.
+
+#include <wingbeat/wingbeat.hpp>
+
+#include "bench/worker/client.hpp"
+
+#ifdef WINGBEAT_BENCH_CUDA
+#include "bench/worker/cuda_backend.hpp"
+#endif
+
+namespace wingbeat::bench {
+namespace {
+
+Effort parse_effort(const std::string& name) {
+  if (name == "instant") return Effort::instant;
+  if (name == "estimate") return Effort::estimate;
+  if (name == "measure") return Effort::measure;
+  throw std::invalid_argument("effort=" + name + " is not instant, estimate or measure");
+}
+
+Problem problem_of(const Transform& transform) {
+  // The peers scale neither direction.
+  return Problem::parse(transform.to_string())
+      .norm(transform.inverse ? Norm::forward : Norm::backward);
+}
+
+class WingbeatPlan final : public ClientPlan {
+ public:
+  WingbeatPlan(const Problem& problem, const PlanOptions& options, Stream stream, void* input,
+               void* output)
+      : plan_(problem, options),
+        input_(input, problem.input_type(), problem.input_size(), space()),
+        output_(output, problem.output_type(), problem.output_size(), space()),
+        in_place_(problem.is_in_place()),
+        options_{.stream = stream} {
+    // In place, it is the complex side that spans the padding as well.
+    if (in_place_ && problem.kind() == wingbeat::Kind::r2c) input_ = output_;
+  }
+
+  void execute() override {
+    if (in_place_) {
+      plan_.execute(input_, options_);
+    } else {
+      plan_.execute(input_, output_, options_);
+    }
+  }
+  std::size_t workspace_bytes() const override { return plan_.workspace_bytes(); }
+  void set_workspace(void* workspace) override {
+    options_.workspace = {static_cast<std::byte*>(workspace), plan_.workspace_bytes()};
+  }
+  Footprint footprint() const override { return {plan_.workspace_bytes(), plan_.table_bytes()}; }
+  std::string explain() const override { return plan_.explain(); }
+
+ private:
+  MemorySpace space() const {
+    return plan_.device() == Device::cpu() ? MemorySpace::host : MemorySpace::device;
+  }
+
+  Plan plan_;
+  View input_;
+  View output_;
+  bool in_place_;
+  ExecuteOptions options_;
+};
+
+class WingbeatClient final : public Client {
+ public:
+  explicit WingbeatClient(const Fields& options) {
+    const std::string effort = options.text("effort", "estimate");
+    options_.effort = parse_effort(effort);
+    description_.set("library", "Wingbeat")
+        .set("version", version())
+        .set("file", library_file("_ZN8wingbeat7versionEv"))
+        .set("rigor", effort);
+    if (options.number("time_limit", -1) >= 0) {
+      options_.time_limit = std::chrono::duration<double>(options.number("time_limit"));
+      description_.set("time_limit", options.text("time_limit"));
+    }
+#ifdef WINGBEAT_BENCH_CUDA
+    auto cuda = std::make_unique<CudaBackend>(options);
+    options_.device = Device::cuda(cuda->device());
+    stream_ = cuda->stream();
+    backend_ = std::move(cuda);
+    description_.set("disk_cache", "1");
+#else
+    options_.threads = static_cast<int>(options.integer("threads", 1));
+    backend_ = make_host_backend();
+    description_.set("threads", std::to_string(options_.threads))
+        .set("instruction_set", devices().front().architecture);
+#endif
+  }
+
+  Backend& backend() override { return *backend_; }
+  Fields describe() const override { return description_; }
+
+  std::unique_ptr<ClientPlan> plan(const Transform& transform, void* input, void* output) override {
+    options_.may_overwrite_input = transform.may_overwrite_input;
+    return std::make_unique<WingbeatPlan>(problem_of(transform), options_, stream_, input, output);
+  }
+
+ private:
+  std::unique_ptr<Backend> backend_;
+  PlanOptions options_;
+  Stream stream_;
+  Fields description_;
+};
+
+}  // namespace
+
+std::unique_ptr<Client> make_client(const Fields& options) {
+  return std::make_unique<WingbeatClient>(options);
+}
+
+}  // namespace wingbeat::bench

@@ -1,0 +1,106 @@
+#pragma once
+
+// The benchmark's data, as a function of its index. So a GPU makes its own input, and the reference
+// needs no copy of it. The host and CUDA compile this same code.
+
+#include <cstddef>
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define WINGBEAT_BENCH_SHARED __host__ __device__ inline
+#else
+#define WINGBEAT_BENCH_SHARED inline
+#endif
+
+namespace wingbeat::bench {
+
+using Index = std::int64_t;
+
+/// A Hermitian array stores only columns 0 to n / 2.
+enum class Domain { real, complex, hermitian };
+
+/// One side of a transform: a batch of row-major arrays, with leading extents of 1 up to rank 3.
+struct Array {
+  Domain domain = Domain::complex;
+  bool is_double = false;
+  Index batch = 1;
+  Index planes = 1;
+  Index height = 1;
+  /// The logical length of a row.
+  Index width = 1;
+  /// The elements from one row to the next.
+  Index pitch = 1;
+
+  WINGBEAT_BENCH_SHARED Index rows() const { return batch * planes * height; }
+  WINGBEAT_BENCH_SHARED Index columns() const {
+    return domain == Domain::hermitian ? width / 2 + 1 : width;
+  }
+  WINGBEAT_BENCH_SHARED Index scalars_per_element() const { return domain == Domain::real ? 1 : 2; }
+  /// The index of an element's first scalar.
+  WINGBEAT_BENCH_SHARED Index offset(Index row, Index column) const {
+    return (row * pitch + column) * scalars_per_element();
+  }
+  WINGBEAT_BENCH_SHARED std::size_t bytes() const {
+    return static_cast<std::size_t>(offset(rows(), 0)) * (is_double ? 8 : 4);
+  }
+
+  /// The row, of the same array of the batch, that holds the negated frequencies.
+  WINGBEAT_BENCH_SHARED Index mirror_row(Index row) const {
+    const Index y = row % height;
+    const Index z = row / height % planes;
+    const Index first = row - z * height - y;
+    return first + (z == 0 ? 0 : planes - z) * height + (y == 0 ? 0 : height - y);
+  }
+  WINGBEAT_BENCH_SHARED Index mirror_column(Index column) const {
+    return column == 0 ? 0 : width - column;
+  }
+};
+
+struct Sample {
+  double re;
+  double im;
+};
+
+/// Uniform in [-0.5, 0.5), from SplitMix64, and exact in the array's precision.
+WINGBEAT_BENCH_SHARED double noise(Index counter, bool is_double) {
+  auto z = static_cast<std::uint64_t>(counter + 1) * 0x9e3779b97f4a7c15ULL;
+  z = (z ^ (z >> 30U)) * 0xbf58476d1ce4e5b9ULL;
+  z = (z ^ (z >> 27U)) * 0x94d049bb133111ebULL;
+  const double value = static_cast<double>(static_cast<Index>(z ^ (z >> 31U))) * 0x1p-64;
+  return is_double ? value : static_cast<double>(static_cast<float>(value));
+}
+
+/// The input at any column below `width`. `mirror_row` is `array.mirror_row(row)`.
+WINGBEAT_BENCH_SHARED Sample input_at(const Array& array, Index row, Index mirror_row,
+                                      Index column) {
+  Index index = row * array.width + column;
+  double sign = array.domain == Domain::real ? 0 : 1;
+  if (array.domain == Domain::hermitian) {
+    const Index mirror = mirror_row * array.width + array.mirror_column(column);
+    if (mirror <= index) sign = mirror == index ? 0 : -1;
+    if (mirror < index) index = mirror;
+  }
+  return {noise(2 * index, array.is_double),
+          sign == 0 ? 0 : sign * noise(2 * index + 1, array.is_double)};
+}
+
+template <class T>
+WINGBEAT_BENCH_SHARED void write_input(T* data, const Array& array, Index row, Index mirror_row,
+                                       Index column) {
+  const Sample sample = input_at(array, row, mirror_row, column);
+  T* element = data + array.offset(row, column);
+  element[0] = static_cast<T>(sample.re);
+  if (array.domain != Domain::real) element[1] = static_cast<T>(sample.im);
+}
+
+/// An element's squared magnitude, twice over where it also stands for its conjugate.
+template <class T>
+WINGBEAT_BENCH_SHARED double power_at(const T* data, const Array& array, Index row, Index column) {
+  const T* element = data + array.offset(row, column);
+  const double re = element[0];
+  const double im = array.domain == Domain::real ? 0 : element[1];
+  const bool twice = array.domain == Domain::hermitian && array.mirror_column(column) != column;
+  return (twice ? 2 : 1) * (re * re + im * im);
+}
+
+}  // namespace wingbeat::bench

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "bench/common/fields.hpp"
+
+namespace wingbeat::bench {
+
+/// A worker finds its end of the channel here, which leaves its standard output to the library.
+inline constexpr int worker_descriptor = 3;
+
+/// Messages over a local socket, one to a line.
+class Channel {
+ public:
+  /// Takes over the descriptor.
+  explicit Channel(int descriptor) : descriptor_(descriptor) {}
+  Channel(const Channel&) = delete;
+  Channel& operator=(const Channel&) = delete;
+  ~Channel();
+
+  /// A message to a closed end is dropped; the next `receive` finds the end closed.
+  void send(const Fields& message) const;
+  /// Nothing where the other end has closed, or the time has passed.
+  std::optional<Fields> receive(std::optional<double> timeout_seconds = {});
+  bool is_closed() const { return closed_; }
+
+ private:
+  int descriptor_;
+  bool closed_ = false;
+  std::string pending_;
+};
+
+}  // namespace wingbeat::bench

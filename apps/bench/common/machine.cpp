@@ -1,0 +1,68 @@
+#include "bench/common/machine.hpp"
+
+#include <sched.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <fstream>
+
+namespace wingbeat::bench {
+namespace {
+
+std::string cpuinfo(std::string_view key) {
+  std::ifstream file("/proc/cpuinfo");
+  for (std::string line; std::getline(file, line);) {
+    const auto colon = line.find(':');
+    const std::string_view view = line;
+    if (colon != std::string::npos && trim(view.substr(0, colon)) == key) {
+      return std::string(trim(view.substr(colon + 1)));
+    }
+  }
+  return "";
+}
+
+std::string vector_extensions() {
+  std::vector<std::string> found;
+  for (const auto& flag : split(cpuinfo("flags") + " " + cpuinfo("Features"), " ")) {
+    for (const char* known : {"sse2", "avx", "avx2", "avx512f", "asimd", "sve"}) {
+      if (flag == known) found.push_back(flag);
+    }
+  }
+  return join(found, " ");
+}
+
+}  // namespace
+
+int usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+std::size_t host_memory_bytes() {
+  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) *
+         static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+}
+
+std::string processor_name() {
+  std::string name = cpuinfo("model name");
+  if (name.empty()) return "unnamed processor";
+  // Virtual machines give one name to every generation.
+  const std::string family = cpuinfo("cpu family");
+  if (!family.empty()) name += " (family " + family + ", model " + cpuinfo("model") + ")";
+  return name;
+}
+
+Fields describe_machine() {
+  utsname names{};
+  uname(&names);
+  Fields machine;
+  machine.set("hostname", names.nodename)
+      .set("system", std::string(names.sysname) + " " + names.release + " " + names.machine)
+      .set("processor", processor_name())
+      .set("vector_extensions", vector_extensions())
+      .set("cores", std::to_string(usable_cores()))
+      .set("memory_bytes", std::to_string(host_memory_bytes()));
+  return machine;
+}
+
+}  // namespace wingbeat::bench

@@ -1,0 +1,179 @@
+#include "bench/compare/problem_list.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <set>
+#include <stdexcept>
+
+#include "bench/common/fields.hpp"
+#include "bench/common/files.hpp"
+
+namespace wingbeat::bench {
+namespace {
+
+enum class SizeClass { power_of_two, smooth, prime, other };
+
+bool is_prime(Index n) {
+  for (Index factor = 2; factor * factor <= n; ++factor) {
+    if (n % factor == 0) return false;
+  }
+  return n > 1;
+}
+
+bool is_in(Index n, SizeClass size_class) {
+  if (is_smooth(n, 2)) return size_class == SizeClass::power_of_two;
+  if (is_smooth(n, 7)) return size_class == SizeClass::smooth;
+  if (size_class != SizeClass::prime && size_class != SizeClass::other) return false;
+  return is_prime(n) == (size_class == SizeClass::prime);
+}
+
+/// The length nearest to `target` that is of the same class as `model`.
+Index nearest_like(Index model, double target) {
+  if (model == 1) return 1;
+  if (is_smooth(model, 2)) return Index{1} << std::max(1L, std::lround(std::log2(target)));
+  const SizeClass size_class = is_smooth(model, 7) ? SizeClass::smooth
+                               : is_prime(model)   ? SizeClass::prime
+                                                   : SizeClass::other;
+  const Index centre = std::max(2LL, std::llround(target));
+  for (Index distance = 0;; ++distance) {
+    if (is_in(centre + distance, size_class)) return centre + distance;
+    if (centre - distance > 1 && is_in(centre - distance, size_class)) return centre - distance;
+  }
+}
+
+void apply_variant(ProblemList& list, const std::string& variant) {
+  if (variant == "c2r") {
+    std::erase_if(list, [](const auto& problem) { return problem.transform.kind == Kind::c2c; });
+  }
+  for (auto& [group, transform] : list) {
+    if (variant == "inverse" || variant == "c2r") {
+      if (!transform.inverse) transform = transform.reversed();
+    } else if (variant == "inplace") {
+      transform.in_place = true;
+    } else if (variant == "single") {
+      transform.batch = 1;
+    } else {
+      throw std::invalid_argument("'" + variant + "' is not inverse, c2r, inplace or single");
+    }
+  }
+}
+
+double input_mib(const Transform& transform) {
+  return static_cast<double>(transform.input().bytes()) * 0x1p-20;
+}
+
+bool matches_any(const std::vector<std::string>& patterns, const std::string& text) {
+  return patterns.empty() || std::ranges::any_of(patterns, [&](const std::string& pattern) {
+           return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
+         });
+}
+
+}  // namespace
+
+ProblemList parse_problem_list(const std::string& text, const std::string& source) {
+  ProblemList list;
+  int number = 0;
+  for (const auto& line : split(text, "\n")) {
+    ++number;
+    auto words = split(line.substr(0, line.find('#')), " \t\r");
+    std::erase(words, "");
+    if (words.empty()) continue;
+    try {
+      if (words.size() > 2) throw std::invalid_argument("expected GROUP PROBLEM");
+      list.push_back({words.size() == 2 ? words[0] : "other", Transform::parse(words.back())});
+    } catch (const std::invalid_argument& error) {
+      throw std::invalid_argument(source + ", line " + std::to_string(number) + ": " +
+                                  error.what());
+    }
+  }
+  return list;
+}
+
+ProblemList draw_other_sizes(const ProblemList& list, std::uint64_t seed) {
+  std::set<std::vector<Index>> listed;
+  std::map<std::string, Index> largest;
+  for (const auto& [group, transform] : list) {
+    listed.insert(transform.shape);
+    largest[group] = std::max(largest[group], transform.points());
+  }
+  // The standard fixes the engine's output but not a distribution's, and a seed must travel.
+  std::mt19937_64 random(seed);
+  const auto uniform = [&] { return static_cast<double>(random() >> 11U) * 0x1p-52 - 1; };
+
+  ProblemList drawn;
+  std::set<std::string> taken;
+  for (const auto& [group, model] : list) {
+    constexpr int attempts = 200;
+    Transform other = model;
+    for (int attempt = 0; attempt < attempts; ++attempt) {
+      // Powers of two are few, so the search widens.
+      const double octaves = 0.6 + 6.0 * attempt / attempts;
+      for (std::size_t axis = 0; axis < model.shape.size(); ++axis) {
+        const Index extent = model.shape[axis];
+        other.shape[axis] =
+            nearest_like(extent, static_cast<double>(extent) * std::exp2(octaves * uniform()));
+      }
+      if (listed.contains(other.shape) || other.points() > largest[group]) continue;
+      if (model.batch > 1) {
+        // Where the sizes run out one is used again, with a smaller batch, so groups keep their
+        // weight.
+        const double share = attempt < attempts / 2 ? 1 : 0.9 + 0.1 * uniform();
+        const auto elements = static_cast<double>(model.batch * model.points());
+        other.batch = std::max<Index>(1, static_cast<Index>(share * elements) / other.points());
+      }
+      if (taken.insert(other.to_string()).second) {
+        drawn.push_back({group, other});
+        break;
+      }
+    }
+  }
+  return drawn;
+}
+
+ProblemList select_problems(const Selection& selection) {
+  ProblemList list;
+  const auto add = [&](const ProblemList& more) {
+    list.insert(list.end(), more.begin(), more.end());
+  };
+  for (const auto& file : selection.files) add(parse_problem_list(read_file(file), file));
+  for (const auto& spelling : selection.problems) add({{"other", Transform::parse(spelling)}});
+  if (list.empty()) throw std::invalid_argument("no problems: name some, or give --problems FILE");
+  if (selection.random_seed) list = draw_other_sizes(list, *selection.random_seed);
+
+  for (const auto& group : selection.groups) {
+    if (std::ranges::find(list, group, &ListedProblem::group) == list.end()) {
+      throw std::invalid_argument("the list has no group '" + group + "'");
+    }
+  }
+  std::erase_if(list, [&](const ListedProblem& problem) {
+    const auto& groups = selection.groups;
+    return (!groups.empty() && std::ranges::find(groups, problem.group) == groups.end()) ||
+           !matches_any(selection.patterns, problem.transform.to_string());
+  });
+  for (const auto& variant : selection.variants) apply_variant(list, variant);
+
+  ProblemList chosen;
+  std::set<std::pair<std::string, std::string>> seen;
+  std::size_t position = 0;
+  for (auto& problem : list) {
+    if (selection.batch_mib) {
+      problem.transform.batch = 1;
+      const double batch = *selection.batch_mib / input_mib(problem.transform);
+      problem.transform.batch = static_cast<Index>(std::clamp(batch, 1.0, 0x1p48));
+    }
+    const double mib = input_mib(problem.transform);
+    if (mib > selection.most_mib.value_or(mib)) continue;
+    if (!seen.emplace(problem.group, problem.transform.to_string()).second) continue;
+    if (position >= selection.skip && (position - selection.skip) % selection.every == 0) {
+      chosen.push_back(problem);
+    }
+    ++position;
+  }
+  if (chosen.empty()) throw std::invalid_argument("the filters leave no problem");
+  return chosen;
+}
+
+}  // namespace wingbeat::bench

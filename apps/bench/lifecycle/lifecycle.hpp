@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bench/common/fields.hpp"
+
+namespace wingbeat::bench {
+
+struct LifecycleOptions {
+  std::vector<std::string> extents;
+  std::vector<std::string> extents_files;
+  std::vector<std::string> filters;
+  /// By default, every client that runs on the device.
+  std::vector<std::string> libraries;
+  /// Options for each library that does not set its own.
+  Fields defaults;
+  int warmups = 2;
+  int runs = 10;
+  /// A negative bound means 1e-6 for float and 1e-15 for double.
+  double error_bound = -1;
+  double timeout_seconds = 600;
+  std::string output = "result.csv";
+  std::string tag;
+  bool resume = false;
+  bool verbose = false;
+};
+
+/// Writes a CSV for each library. Returns whether no benchmark failed.
+bool run_lifecycle(const LifecycleOptions& options);
+void list_benchmarks(const LifecycleOptions& options);
+void list_devices(const LifecycleOptions& options);
+
+}  // namespace wingbeat::bench

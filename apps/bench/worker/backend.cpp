@@ -1,0 +1,173 @@
+#include "bench/worker/backend.hpp"
+
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <stdexcept>
+
+#include "bench/common/machine.hpp"
+
+namespace wingbeat::bench {
+namespace {
+
+constexpr int nan_byte = 0xff;
+
+template <class T>
+void fill_as(T* data, const Array& array) {
+  for (Index row = 0; row < array.rows(); ++row) {
+    const Index mirror = array.domain == Domain::hermitian ? array.mirror_row(row) : 0;
+    for (Index column = 0; column < array.columns(); ++column) {
+      write_input(data, array, row, mirror, column);
+    }
+  }
+}
+
+template <class T>
+double power_as(const T* data, const Array& array) {
+  double sum = 0;
+  for (Index row = 0; row < array.rows(); ++row) {
+    for (Index column = 0; column < array.columns(); ++column) {
+      sum += power_at(data, array, row, column);
+    }
+  }
+  return sum;
+}
+
+void fill_host(void* data, const Array& array) {
+  if (array.is_double) {
+    fill_as(static_cast<double*>(data), array);
+  } else {
+    fill_as(static_cast<float*>(data), array);
+  }
+}
+
+double power_host(const void* data, const Array& array) {
+  return array.is_double ? power_as(static_cast<const double*>(data), array)
+                         : power_as(static_cast<const float*>(data), array);
+}
+
+std::vector<double> gather_host(const void* data, const Array& array,
+                                const std::vector<Index>& offsets) {
+  std::vector<double> values;
+  values.reserve(offsets.size());
+  for (const Index offset : offsets) {
+    values.push_back(array.is_double ? static_cast<const double*>(data)[offset]
+                                     : static_cast<const float*>(data)[offset]);
+  }
+  return values;
+}
+
+std::vector<std::byte> host_copy(Backend& backend, const void* buffer, const Array& array) {
+  std::vector<std::byte> bytes(array.bytes());
+  backend.download(bytes.data(), buffer, bytes.size());
+  return bytes;
+}
+
+class HostBackend final : public Backend {
+ public:
+  Fields describe() const override {
+    return Fields()
+        .set("backend", "host")
+        .set("device", processor_name())
+        .set("device_type", "cpu");
+  }
+  std::string list_devices() const override {
+    return "cpu: " + processor_name() + ", " + std::to_string(usable_cores()) + " cores\n";
+  }
+
+  void* allocate(std::size_t bytes) override {
+    // On a page boundary, so that every library meets the same cache sets.
+    constexpr std::size_t page = 4096;
+    void* data = bytes > host_memory_bytes()
+                     ? nullptr
+                     : std::aligned_alloc(page, (bytes + page - 1) / page * page);
+    if (data == nullptr) {
+      throw std::runtime_error("not enough memory for " + std::to_string(bytes) + " bytes");
+    }
+    return data;
+  }
+  void release(void* buffer) noexcept override { std::free(buffer); }
+  void upload(void* buffer, const void* host, std::size_t bytes) override {
+    std::memcpy(buffer, host, bytes);
+  }
+  void download(void* host, const void* buffer, std::size_t bytes) override {
+    std::memcpy(host, buffer, bytes);
+  }
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    std::memcpy(to, from, bytes);
+  }
+  void synchronize() override {}
+
+  /// RAPL, summed over the packages.
+  std::optional<double> joules() override {
+    std::optional<double> sum;
+    for (int package = 0;; ++package) {
+      std::ifstream file("/sys/class/powercap/intel-rapl:" + std::to_string(package) +
+                         "/energy_uj");
+      double microjoules = 0;
+      if (!(file >> microjoules)) return sum;
+      sum = sum.value_or(0) + microjoules * 1e-6;
+    }
+  }
+
+  void poison(void* buffer, std::size_t bytes) override { std::memset(buffer, nan_byte, bytes); }
+  void fill(void* buffer, const Array& array) override { fill_host(buffer, array); }
+  double power(const void* buffer, const Array& array) override {
+    return power_host(buffer, array);
+  }
+  std::vector<double> gather(const void* buffer, const Array& array,
+                             const std::vector<Index>& offsets) override {
+    return gather_host(buffer, array, offsets);
+  }
+};
+
+}  // namespace
+
+void Backend::start_timer() {
+  synchronize();
+  timer_ = {};
+}
+
+double Backend::stop_timer() {
+  synchronize();
+  return timer_.seconds();
+}
+
+void Backend::poison(void* buffer, std::size_t bytes) {
+  const std::vector<std::byte> nans(bytes, std::byte{nan_byte});
+  upload(buffer, nans.data(), bytes);
+}
+
+void Backend::fill(void* buffer, const Array& array) {
+  std::vector<std::byte> bytes(array.bytes());
+  fill_host(bytes.data(), array);
+  upload(buffer, bytes.data(), bytes.size());
+}
+
+double Backend::power(const void* buffer, const Array& array) {
+  return power_host(host_copy(*this, buffer, array).data(), array);
+}
+
+std::vector<double> Backend::gather(const void* buffer, const Array& array,
+                                    const std::vector<Index>& offsets) {
+  return gather_host(host_copy(*this, buffer, array).data(), array, offsets);
+}
+
+std::unique_ptr<Backend> make_host_backend() { return std::make_unique<HostBackend>(); }
+
+void* Buffer::reserve(std::size_t bytes) {
+  if (bytes > bytes_) {
+    clear();
+    data_ = backend_.allocate(bytes);
+    bytes_ = bytes;
+  }
+  return data_;
+}
+
+void Buffer::clear() noexcept {
+  if (data_ != nullptr) backend_.release(data_);
+  data_ = nullptr;
+  bytes_ = 0;
+}
+
+}  // namespace wingbeat::bench

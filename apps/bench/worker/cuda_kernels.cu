@@ -1,0 +1,82 @@
+#include "bench/worker/cuda_kernels.hpp"
+
+namespace wingbeat::bench {
+namespace {
+
+constexpr int blocks = 2048;
+constexpr int threads = 256;
+constexpr Index grid_stride = Index{blocks} * threads;
+
+__device__ Index first_index() { return Index{blockIdx.x} * threads + threadIdx.x; }
+
+template <class T>
+__global__ void fill(T* data, Array array) {
+  const Index columns = array.columns();
+  for (Index i = first_index(); i < array.rows() * columns; i += grid_stride) {
+    const Index row = i / columns;
+    const Index mirror = array.domain == Domain::hermitian ? array.mirror_row(row) : 0;
+    write_input(data, array, row, mirror, i - row * columns);
+  }
+}
+
+template <class T>
+__global__ void power(const T* data, Array array, double* total) {
+  const Index columns = array.columns();
+  double sum = 0;
+  for (Index i = first_index(); i < array.rows() * columns; i += grid_stride) {
+    const Index row = i / columns;
+    sum += power_at(data, array, row, i - row * columns);
+  }
+  for (int step = 16; step > 0; step /= 2) sum += __shfl_down_sync(0xffffffffU, sum, step);
+  if (threadIdx.x % 32 == 0) atomicAdd(total, sum);
+}
+
+template <class T>
+__global__ void gather(const T* data, const Index* offsets, Index count, double* values) {
+  for (Index i = first_index(); i < count; i += grid_stride) values[i] = data[offsets[i]];
+}
+
+/// An error that a library met and handled earlier must not be taken for this launch's.
+template <class Launch>
+cudaError_t launched(const Launch& launch) {
+  cudaGetLastError();
+  launch();
+  return cudaGetLastError();
+}
+
+}  // namespace
+
+cudaError_t launch_fill(void* data, const Array& array, cudaStream_t stream) {
+  return launched([&] {
+    if (array.is_double) {
+      fill<<<blocks, threads, 0, stream>>>(static_cast<double*>(data), array);
+    } else {
+      fill<<<blocks, threads, 0, stream>>>(static_cast<float*>(data), array);
+    }
+  });
+}
+
+cudaError_t launch_power(const void* data, const Array& array, double* sum, cudaStream_t stream) {
+  return launched([&] {
+    if (array.is_double) {
+      power<<<blocks, threads, 0, stream>>>(static_cast<const double*>(data), array, sum);
+    } else {
+      power<<<blocks, threads, 0, stream>>>(static_cast<const float*>(data), array, sum);
+    }
+  });
+}
+
+cudaError_t launch_gather(const void* data, bool is_double, const Index* offsets, Index count,
+                          double* values, cudaStream_t stream) {
+  return launched([&] {
+    if (is_double) {
+      gather<<<blocks, threads, 0, stream>>>(static_cast<const double*>(data), offsets, count,
+                                             values);
+    } else {
+      gather<<<blocks, threads, 0, stream>>>(static_cast<const float*>(data), offsets, count,
+                                             values);
+    }
+  });
+}
+
+}  // namespace wingbeat::bench

@@ -1,0 +1,131 @@
+// A worker process: one client, which answers the benchmark's requests until the channel closes.
+
+#include <dlfcn.h>
+#include <sched.h>
+#include <sys/stat.h>
+
+#include <cstdio>
+#include <filesystem>
+
+#include "bench/common/channel.hpp"
+#include "bench/worker/client.hpp"
+#include "bench/worker/round_trip.hpp"
+#include "bench/worker/steady_state.hpp"
+
+namespace wingbeat::bench {
+
+std::string library_file(const char* symbol) {
+  Dl_info info{};
+  void* address = dlsym(RTLD_DEFAULT, symbol);
+  if (address == nullptr || dladdr(address, &info) == 0) return "";
+  std::error_code error;
+  const auto path = std::filesystem::canonical(info.dli_fname, error);
+  return error ? info.dli_fname : path.string();
+}
+
+namespace {
+
+class Session {
+ public:
+  Fields answer(const Fields& request) {
+    const std::string op = request.text("op");
+    if (op == "open") return open(request);
+    if (op == "close") return close();
+    if (op == "pin") return pin(request);
+    if (op == "devices") return Fields().set("devices", client_->backend().list_devices());
+    if (op == "check") return steady_->check(request);
+    if (op == "time") return steady_->time(request);
+    if (op == "energy") return steady_->energy(request);
+
+    Transform transform = Transform::parse(request.text("problem"));
+    transform.may_overwrite_input = request.integer("may_overwrite_input") != 0;
+    if (op == "prepare") return steady_->prepare(transform);
+    if (op == "plan") return plan_only(transform);
+    if (op == "round_trip") return round_trip(*client_, transform, request.number("error_bound"));
+    throw std::invalid_argument("unknown request '" + op + "'");
+  }
+
+  /// After a fault in a kernel, a GPU refuses all further work from this process.
+  bool is_usable() noexcept {
+    try {
+      if (client_) client_->backend().synchronize();
+      return client_ != nullptr;
+    } catch (const std::exception&) {
+      return false;
+    }
+  }
+
+ private:
+  Fields open(const Fields& options) {
+    const Stopwatch clock;
+    client_ = make_client(options);
+    const double seconds = clock.seconds();
+    steady_ = std::make_unique<SteadyState>(*client_);
+    return client_->describe()
+        .add_defaults(client_->backend().describe())
+        .set_number("context_seconds", seconds);
+  }
+
+  Fields close() {
+    steady_.reset();
+    const Stopwatch clock;
+    client_.reset();
+    return Fields().set_number("context_seconds", clock.seconds());
+  }
+
+  static Fields pin(const Fields& request) {
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    CPU_SET(static_cast<std::size_t>(request.integer("core")), &cores);
+    sched_setaffinity(0, sizeof cores, &cores);
+    return {};
+  }
+
+  Fields plan_only(const Transform& transform) {
+    Buffer input(client_->backend());
+    Buffer output(client_->backend());
+    if (!client_->describe().has("disk_cache")) {
+      input.reserve(transform.input().bytes());
+      if (!transform.in_place) output.reserve(transform.output().bytes());
+    }
+    client_->forget();
+    const Stopwatch clock;
+    const auto plan =
+        client_->plan(transform, input.data(), transform.in_place ? input.data() : output.data());
+    client_->backend().synchronize();
+    return Fields().set_number("seconds", clock.seconds());
+  }
+
+  std::unique_ptr<Client> client_;
+  std::unique_ptr<SteadyState> steady_;
+};
+
+void serve(Channel& channel) {
+  Session session;
+  while (const auto request = channel.receive()) {
+    Fields answer;
+    try {
+      answer = session.answer(*request);
+    } catch (const Unsupported& error) {
+      answer.set("error", error.what()).set("unsupported", "1");
+    } catch (const std::exception& error) {
+      answer.set("error", error.what());
+      if (!session.is_usable()) answer.set("fatal", "1");
+    }
+    channel.send(answer);
+  }
+}
+
+}  // namespace
+}  // namespace wingbeat::bench
+
+int main() {
+  using namespace wingbeat::bench;
+  struct stat status {};
+  if (fstat(worker_descriptor, &status) != 0 || !S_ISSOCK(status.st_mode)) {
+    std::fputs("This is a worker of wingbeat-bench, which starts it when it is needed.\n", stderr);
+    return 2;
+  }
+  Channel channel(worker_descriptor);
+  serve(channel);
+}

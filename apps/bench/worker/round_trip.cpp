@@ -1,0 +1,125 @@
+#include "bench/worker/round_trip.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "bench/common/machine.hpp"
+
+namespace wingbeat::bench {
+namespace {
+
+/// gearshifft's input: a sawtooth in the real parts.
+double sawtooth(Index i) { return 0.125 * static_cast<double>(i % 8); }
+
+template <class Visit>
+void for_each_real_part(const Array& array, const Visit& visit) {
+  for (Index row = 0; row < array.rows(); ++row) {
+    for (Index column = 0; column < array.width; ++column) {
+      visit(static_cast<std::size_t>(array.offset(row, column)), row * array.width + column);
+    }
+  }
+}
+
+/// Two plans that run in turn need only the larger workspace.
+std::size_t joint_bytes(const Footprint& a, const Footprint& b) {
+  return std::max(a.workspace.value_or(0), b.workspace.value_or(0)) + a.tables.value_or(0) +
+         b.tables.value_or(0);
+}
+
+void run_steps(Client& client, const Transform& forward, void* host, Fields& row) {
+  Backend& backend = client.backend();
+  const auto on_host_clock = [&](const char* column, const auto& step) {
+    const Stopwatch clock;
+    step();
+    row.set_number(column, clock.seconds() * 1e3);
+  };
+  const auto on_device_clock = [&](const char* column, const auto& step) {
+    backend.start_timer();
+    step();
+    row.set_number(column, backend.stop_timer() * 1e3);
+  };
+
+  const std::size_t signal_bytes = forward.input().bytes();
+  const std::size_t spectrum_bytes = forward.in_place ? 0 : forward.output().bytes();
+  Transform inverse = forward.reversed();
+  inverse.may_overwrite_input = true;
+  Buffer signal(backend);
+  Buffer spectrum(backend);
+  Buffer workspace(backend);
+  std::unique_ptr<ClientPlan> there;
+  std::unique_ptr<ClientPlan> back;
+  void* middle = nullptr;
+  std::size_t plan_bytes = 0;
+
+  on_host_clock("Time_Total [ms]", [&] {
+    on_host_clock("Time_Allocation [ms]", [&] {
+      signal.reserve(signal_bytes);
+      middle = forward.in_place ? signal.data() : spectrum.reserve(spectrum_bytes);
+    });
+    on_host_clock("Time_PlanInitFwd [ms]", [&] {
+      there = client.plan(forward, signal.data(), middle);
+      workspace.reserve(there->workspace_bytes());
+    });
+    on_host_clock("Time_PlanInitInv [ms]", [&] {
+      back = client.plan(inverse, middle, signal.data());
+      workspace.reserve(back->workspace_bytes());
+      for (ClientPlan* plan : {there.get(), back.get()}) {
+        if (plan->workspace_bytes() > 0) plan->set_workspace(workspace.data());
+      }
+    });
+    plan_bytes = joint_bytes(there->footprint(), back->footprint());
+    on_device_clock("Time_Upload [ms]", [&] { backend.upload(signal.data(), host, signal_bytes); });
+    on_device_clock("Time_FFT [ms]", [&] { there->execute(); });
+    on_device_clock("Time_iFFT [ms]", [&] { back->execute(); });
+    on_device_clock("Time_Download [ms]",
+                    [&] { backend.download(host, signal.data(), signal_bytes); });
+    on_host_clock("Time_PlanDestroy [ms]", [&] {
+      there.reset();
+      back.reset();
+      for (Buffer* buffer : {&signal, &spectrum, &workspace}) buffer->clear();
+    });
+  });
+  row.set_number("Size_DeviceBuffer [bytes]", static_cast<double>(signal_bytes + spectrum_bytes))
+      .set_number("Size_DevicePlan [bytes]", static_cast<double>(plan_bytes))
+      .set_number("Size_DeviceTransfer [bytes]", static_cast<double>(signal_bytes));
+}
+
+template <class T>
+Fields round_trip_as(Client& client, const Transform& forward, double error_bound) {
+  const Array array = forward.input();
+  std::vector<T> host(array.bytes() / sizeof(T));
+  for_each_real_part(array,
+                     [&](std::size_t at, Index i) { host[at] = static_cast<T>(sawtooth(i)); });
+
+  Fields row;
+  client.forget();
+  run_steps(client, forward, host.data(), row);
+
+  const auto n = static_cast<double>(forward.points());
+  double squares = 0;
+  double mismatches = 0;
+  for_each_real_part(array, [&](std::size_t at, Index i) {
+    const double difference = host[at] / n - sawtooth(i);
+    squares += difference * difference;
+    if (!(std::abs(difference) <= error_bound)) ++mismatches;
+  });
+  return row.set_number("Error_StandardDeviation", std::sqrt(squares / std::max(n - 1, 1.0)))
+      .set_number("Error_Mismatches", mismatches);
+}
+
+}  // namespace
+
+Fields round_trip(Client& client, const Transform& forward, double error_bound) {
+  // The system would grant the memory, and then kill whichever process it chose.
+  std::size_t bytes = forward.input().bytes();
+  if (client.backend().describe().text("device_type") == "cpu") {
+    bytes += forward.input().bytes() + (forward.in_place ? 0 : forward.output().bytes());
+  }
+  if (bytes > host_memory_bytes() / 10 * 9) {
+    throw std::runtime_error("Not enough host memory for " + std::to_string(bytes) + " bytes");
+  }
+  return forward.is_double ? round_trip_as<double>(client, forward, error_bound)
+                           : round_trip_as<float>(client, forward, error_bound);
+}
+
+}  // namespace wingbeat::bench
