@@ -1,0 +1,101 @@
+// Spectral estimates, image compression, 2D filtering and the user's operators. The snippets of
+// docs/signal.md come from here.
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <iostream>
+#include <numbers>
+#include <span>
+#include <vector>
+
+#include <wingbeat/signal.hpp>
+#include <wingbeat/wingbeat.hpp>
+
+namespace wb = wingbeat;
+
+namespace {
+
+constexpr wb::Extent side = 256;
+
+/// A bright disc on a slope.
+std::vector<float> make_image() {
+  std::vector<float> image;
+  for (int y = 0; y < side; ++y) {
+    for (int x = 0; x < side; ++x) {
+      image.push_back(0.25F * x + (std::hypot(x - 128, y - 128) < 60 ? 150.0F : 0.0F));
+    }
+  }
+  return image;
+}
+
+void estimate() {
+  std::vector<float> samples(48000);
+  for (int i = 0; i < 48000; ++i)
+    samples[i] = static_cast<float>(std::sin(2 * std::numbers::pi * 750 * i / 48000));
+
+  const auto psd = wb::welch(samples, {.rate = 48000, .segment = 1024});
+  const auto peak = std::ranges::max_element(psd.values) - psd.values.begin();
+  std::cout << "peak: " << psd.frequencies[peak] << " Hz\n";
+
+  const wb::SpectralPlan plan(wb::Estimate::welch, {.length = 6000, .channels = 8},
+                              {.window = wb::Window("kaiser:8.6"), .segment = 512},
+                              {.device = wb::Device::automatic()});
+  std::vector<float> power(plan.output_size());
+  plan.execute(samples, power);
+
+  wb::SpectralAccumulator sum(wb::Estimate::welch, {}, {.rate = 48000, .segment = 1024});
+  sum.push(std::span(samples).first(1000));
+  sum.push(std::span(samples).subspan(1000));
+  sum.result(power);
+  std::cout << "streamed over whole: " << power[peak] / psd.values[peak] << "\n";
+}
+
+/// Keeps the largest twentieth of the coefficients.
+void compress(const std::vector<float>& image) {
+  auto coefficients = wb::dctn(image, {side, side}, 2, {.norm = wb::Norm::ortho});
+  std::vector<float> sizes(coefficients.size());
+  std::ranges::transform(coefficients, sizes.begin(), [](float c) { return std::abs(c); });
+  const auto threshold = sizes.end() - std::ssize(sizes) / 20;
+  std::ranges::nth_element(sizes, threshold);
+  std::ranges::replace_if(
+      coefficients, [&](float c) { return std::abs(c) < *threshold; }, 0.0F);
+  const auto restored = wb::idctn(coefficients, {side, side}, 2, {.norm = wb::Norm::ortho});
+
+  double squares = 0;
+  for (std::size_t i = 0; i < image.size(); ++i) squares += std::pow(restored[i] - image[i], 2);
+  const double decibels = 10 * std::log10(255.0 * 255 * side * side / squares);
+  std::cout << "compressed: PSNR " << std::lround(decibels) << " dB\n";
+}
+
+void filter(const std::vector<float>& image) {
+  const std::vector<float> sobel{1, 0, -1, 2, 0, -2, 1, 0, -1};
+  const wb::ConvolutionPlan plan({side, side}, sobel, {3, 3}, {.mode = wb::ConvolutionMode::same});
+  std::vector<float> edges(plan.output_size());
+  plan.execute(image, edges);
+  std::cout << "slope: " << std::lround(edges[10 * side + 10])
+            << ", edge: " << std::lround(edges[128 * side + 68]) << "\n";
+}
+
+void operators() {
+  const std::vector<float> frames(4 * side, 1);
+  std::vector<std::complex<float>> spectra(4 * (side / 2 + 1));
+
+  const auto ramp = [](std::complex<double> value, wb::Extent index) {
+    return value * static_cast<double>(index % 256);
+  };
+  const wb::Plan plan(wb::Problem::r2c<float>({256}).batch(4),
+                      {.device = wb::Device::automatic(),
+                       .load = {.expression = "value * (index % 256)", .callable = ramp}});
+  plan.execute(frames, spectra);
+  std::cout << "sum of a ramp: " << spectra[0].real() << "\n";
+}
+
+}  // namespace
+
+int main() {
+  estimate();
+  compress(make_image());
+  filter(make_image());
+  operators();
+}
