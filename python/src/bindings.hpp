@@ -1,0 +1,16 @@
+#pragma once
+
+// The parts of wingbeat._core, one for each source file.
+
+#include <nanobind/nanobind.h>
+
+namespace wingbeat::python {
+
+namespace nb = nanobind;
+
+/// Raises the library's errors as the classes of wingbeat._errors.
+void translate_errors();
+
+void bind_library(nb::module_& module);
+
+}  // namespace wingbeat::python

@@ -1,0 +1,67 @@
+// What belongs to the whole process: its devices, the plan cache and wisdom.
+
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <wingbeat/cache.hpp>
+#include <wingbeat/device.hpp>
+#include <wingbeat/wisdom.hpp>
+
+#include "bindings.hpp"
+
+namespace wingbeat::python {
+namespace {
+
+/// A path comes as bytes, from os.fsencode.
+std::string path_of(const nb::bytes& path) { return {path.c_str(), path.size()}; }
+
+std::pair<std::size_t, std::size_t> counts_of(const WisdomReport& report) {
+  return {report.loaded, report.ignored};
+}
+
+nb::list list_devices() {
+  std::vector<DeviceInfo> found;
+  {
+    const nb::gil_scoped_release released;
+    found = devices();
+  }
+  nb::list rows;
+  for (const DeviceInfo& info : found) {
+    rows.append(nb::make_tuple(info.device.to_string(), info.name, info.architecture,
+                               info.processors, info.memory_bytes));
+  }
+  return rows;
+}
+
+}  // namespace
+
+void bind_library(nb::module_& module) {
+  const nb::call_guard<nb::gil_scoped_release> without_gil;
+  module.def("version", version);
+  module.def("devices", list_devices);
+
+  module.def("plan_cache_bytes", plan_cache_bytes);
+  module.def("set_plan_cache_limit", set_plan_cache_limit, without_gil);
+  module.def("clear_caches", clear_caches, without_gil);
+
+  module.def("export_wisdom", export_wisdom);
+  module.def("forget_wisdom", forget_wisdom);
+  module.def("import_wisdom",
+             [](const std::string& text) { return counts_of(import_wisdom(text)); });
+  module.def("save_wisdom", [](const nb::bytes& path) {
+    const std::string name = path_of(path);
+    const nb::gil_scoped_release released;
+    save_wisdom(name);
+  });
+  module.def("load_wisdom", [](const nb::bytes& path) {
+    const std::string name = path_of(path);
+    const nb::gil_scoped_release released;
+    return counts_of(load_wisdom(name));
+  });
+}
+
+}  // namespace wingbeat::python

@@ -1,0 +1,21 @@
+#pragma once
+
+// Python's words for the library's options. Each throws InvalidArgument for a word that it lacks.
+
+#include <string_view>
+
+#include <wingbeat/plan.hpp>
+
+namespace wingbeat::python {
+
+/// "instant", "estimate" or "measure".
+Effort effort_of(std::string_view word);
+
+/// "backward", "ortho" or "forward".
+Norm norm_of(std::string_view word);
+
+/// A NumPy dtype's name, "bfloat16" or "complex32".
+ElementType element_type_named(std::string_view word);
+const char* name_of(ElementType type);
+
+}  // namespace wingbeat::python

@@ -1,0 +1,46 @@
+"""One FFT for NumPy, PyTorch, CuPy and JAX arrays, on the CPU and on NVIDIA GPUs."""
+
+from wingbeat import _core
+from wingbeat._errors import (
+    DeviceError,
+    Error,
+    InvalidArgument,
+    IoError,
+    OutOfMemory,
+    Unsupported,
+)
+from wingbeat._library import (
+    DeviceInfo,
+    WisdomReport,
+    clear_caches,
+    devices,
+    export_wisdom,
+    forget_wisdom,
+    import_wisdom,
+    load_wisdom,
+    plan_cache_bytes,
+    save_wisdom,
+    set_plan_cache_limit,
+)
+
+__version__: str = _core.version()
+
+__all__ = [
+    "DeviceError",
+    "DeviceInfo",
+    "Error",
+    "InvalidArgument",
+    "IoError",
+    "OutOfMemory",
+    "Unsupported",
+    "WisdomReport",
+    "clear_caches",
+    "devices",
+    "export_wisdom",
+    "forget_wisdom",
+    "import_wisdom",
+    "load_wisdom",
+    "plan_cache_bytes",
+    "save_wisdom",
+    "set_plan_cache_limit",
+]

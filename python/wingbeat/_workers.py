@@ -1,0 +1,48 @@
+"""How many CPU threads a call may use, by SciPy's rules."""
+
+import contextlib
+import operator
+import os
+import threading
+from collections.abc import Iterator
+
+_CORES = os.cpu_count() or 1
+# The library takes an int, and never runs more threads than it has use for.
+_MOST = 1 << 16
+
+
+class _Default(threading.local):
+    workers = 1
+
+
+_default = _Default()
+
+
+def threads_for(workers: int | None) -> int:
+    """The threads that a `workers` argument stands for. -1 is every core, and -2 all but one."""
+    if workers is None:
+        return _default.workers
+    count = operator.index(workers)
+    if count == 0:
+        raise ValueError("workers must not be zero")
+    if count < -_CORES:
+        raise ValueError(
+            f"workers value out of range; got {count}, must not be less than {-_CORES}"
+        )
+    return min(count, _MOST) if count > 0 else count + 1 + _CORES
+
+
+@contextlib.contextmanager
+def set_workers(workers: int) -> Iterator[None]:
+    """Sets the default of `workers` for this thread, within a `with` block."""
+    before = _default.workers
+    _default.workers = threads_for(operator.index(workers))
+    try:
+        yield
+    finally:
+        _default.workers = before
+
+
+def get_workers() -> int:
+    """The default of `workers` for this thread: 1, outside `set_workers`."""
+    return _default.workers

@@ -1,0 +1,38 @@
+if(TARGET wingbeat_python)
+  find_package(Python3 QUIET COMPONENTS Interpreter)
+  execute_process(COMMAND ${Python3_EXECUTABLE} -c "import hypothesis, numpy, pytest, scipy"
+    RESULT_VARIABLE lacks_packages OUTPUT_QUIET ERROR_QUIET)
+endif()
+if(NOT TARGET wingbeat_python OR lacks_packages OR WINGBEAT_SANITIZE MATCHES thread)
+  wingbeat_left_out("the Python package's tests"
+    "they need the package, tools/requirements-test.txt, and a build without ThreadSanitizer")
+  return()
+endif()
+
+# The same objects once more, linked with the CUDA emulator, as a second copy of the package.
+add_library(wingbeat_python_emulated MODULE $<TARGET_OBJECTS:wingbeat_python> emulated_gpu.cpp)
+target_link_libraries(wingbeat_python_emulated PRIVATE wingbeat_emulator nanobind-static)
+set_target_properties(wingbeat_python_emulated PROPERTIES PREFIX "")
+wingbeat_assemble_python(wingbeat_python_emulated ${PROJECT_BINARY_DIR}/python-emulated)
+
+set(environment WINGBEAT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+if(WINGBEAT_SANITIZE MATCHES address)
+  # The interpreter has no sanitizer, so the runtime must be loaded first, and with it the C++
+  # library whose exceptions it intercepts. Python does not free all that it holds at exit.
+  foreach(library asan stdc++)
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=lib${library}.so
+      OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE)
+    string(APPEND preload ${path}:)
+  endforeach()
+  list(APPEND environment LD_PRELOAD=${preload} ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1)
+endif()
+
+# Runs pytest on the remaining arguments, with the package that is in build/`folder`.
+function(wingbeat_pytest name folder)
+  add_test(NAME python.${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    COMMAND ${Python3_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider ${ARGN})
+  set_tests_properties(python.${name} PROPERTIES
+    ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/${folder};${environment}")
+endfunction()
+
+wingbeat_pytest(core python test_library.py)
