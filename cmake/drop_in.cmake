@@ -1,0 +1,24 @@
+# wingbeat_drop_in(name DESCRIPTION text OBJECTS object_library EXPORTS version_script)
+#
+# Adds libwingbeat_<name>.so, which stands in for another library on top of libwingbeat, with the
+# target wingbeat::<name>, its install rules and wingbeat_<name>.pc.
+function(wingbeat_drop_in name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "DESCRIPTION;OBJECTS;EXPORTS" "")
+  set(target wingbeat_${name})
+  get_filename_component(exports ${arg_EXPORTS} ABSOLUTE)
+
+  add_library(${target} SHARED $<TARGET_OBJECTS:${arg_OBJECTS}>)
+  add_library(wingbeat::${name} ALIAS ${target})
+  target_link_libraries(${target} PRIVATE wingbeat Threads::Threads)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} INSTALL_RPATH "$ORIGIN"
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+    LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
+
+  if(WINGBEAT_INSTALL)
+    install(TARGETS ${target} EXPORT wingbeat COMPONENT library)
+    configure_file(${PROJECT_SOURCE_DIR}/cmake/drop_in.pc.in ${target}.pc @ONLY)
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${target}.pc
+      DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT library)
+  endif()
+endfunction()

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <string>
+
+namespace wingbeat::compat {
+
+/// Adds the line that `text()` gives to the file that an environment variable names, if it is set.
+///
+/// A drop-in has no other way to say that it is in use, or why a call failed. Each line is one
+/// write, so threads and processes may share the file. A line that cannot be written is lost.
+template <class Text>
+void log_to(const char* variable, const Text& text) noexcept {
+  const char* path = secure_getenv(variable);
+  if (path == nullptr || *path == '\0') return;
+  try {
+    const std::string line = "wingbeat[" + std::to_string(getpid()) + "]: " + text() + "\n";
+    const int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
+    if (file < 0) return;
+    [[maybe_unused]] const ssize_t written = write(file, line.data(), line.size());
+    close(file);
+  } catch (...) {  // There is no memory for the line.
+    return;
+  }
+}
+
+}  // namespace wingbeat::compat
