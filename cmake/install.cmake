@@ -7,6 +7,7 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/wingbeat)
 install(TARGETS wingbeat wingbeat_kernel EXPORT wingbeat COMPONENT library
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/wingbeat TYPE INCLUDE COMPONENT library)
+install(DIRECTORY src/compat/fortran DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/wingbeat COMPONENT library)
 install(FILES LICENSE TYPE DOC COMPONENT library)
 
 install(EXPORT wingbeat NAMESPACE wingbeat:: FILE wingbeat-targets.cmake
@@ -17,7 +18,8 @@ if(TARGET wingbeat_mpi)
     DESTINATION ${package_dir} COMPONENT library)
 endif()
 write_basic_package_version_file(wingbeat-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/wingbeat-config.cmake ${PROJECT_BINARY_DIR}/wingbeat-config-version.cmake
+install(FILES cmake/wingbeat-config.cmake cmake/wingbeat-fortran.cmake
+  ${PROJECT_BINARY_DIR}/wingbeat-config-version.cmake
   DESTINATION ${package_dir} COMPONENT library)
 
 # Paths are relative, so that the prefix can be chosen at install time, or moved afterwards.
@@ -26,6 +28,11 @@ file(RELATIVE_PATH pkgconfig_to_include
 configure_file(cmake/wingbeat.pc.in wingbeat.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/wingbeat.pc
   DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT library)
+if(TARGET wingbeat_mpi)
+  configure_file(cmake/wingbeat-mpi.pc.in wingbeat-mpi.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/wingbeat-mpi.pc
+    DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT library)
+endif()
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 foreach(program wingbeat_cli wingbeat-bench wingbeat-speed3d)

@@ -21,7 +21,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${WINGBEAT_WERROR}>:-Werror>)
+set(warnings -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${WINGBEAT_WERROR}>:-Werror>)
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${warnings}>")
 
 if(WINGBEAT_SANITIZE)
   add_compile_options(-fsanitize=${WINGBEAT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

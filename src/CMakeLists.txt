@@ -26,10 +26,11 @@ add_subdirectory(cuda)
 add_subdirectory(plan)
 add_subdirectory(signal)
 add_subdirectory(giant)
-add_subdirectory(compat)
 
 if(WINGBEAT_BUILD_MPI AND MPI_CXX_FOUND)
   add_subdirectory(distributed)
 elseif(WINGBEAT_BUILD_MPI)
   wingbeat_left_out("libwingbeat_mpi" "MPI was not found")
 endif()
+
+add_subdirectory(compat)

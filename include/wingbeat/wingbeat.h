@@ -23,11 +23,16 @@ enum {
   WINGBEAT_OUT_OF_MEMORY = 2,
   WINGBEAT_DEVICE_ERROR = 3,
   WINGBEAT_IO_ERROR = 4,
-  WINGBEAT_OTHER_ERROR = 5
+  WINGBEAT_OTHER_ERROR = 5,
+  WINGBEAT_UNSUPPORTED = 6
 };
 
-enum { WINGBEAT_C2C = 0, WINGBEAT_R2C = 1, WINGBEAT_C2R = 2 };
+enum { WINGBEAT_C2C = 0, WINGBEAT_R2C = 1, WINGBEAT_C2R = 2, WINGBEAT_R2R = 3 };
+enum { WINGBEAT_DCT1 = 0, WINGBEAT_DCT2 = 1, WINGBEAT_DCT3 = 2, WINGBEAT_DCT4 = 3 };
+enum { WINGBEAT_DST1 = 4, WINGBEAT_DST2 = 5, WINGBEAT_DST3 = 6, WINGBEAT_DST4 = 7 };
+enum { WINGBEAT_R2HC = 8, WINGBEAT_HC2R = 9, WINGBEAT_HARTLEY = 10 };
 enum { WINGBEAT_F32 = 0, WINGBEAT_F64 = 1 };
+enum { WINGBEAT_STORED_NATIVE = 0, WINGBEAT_STORED_F16 = 1, WINGBEAT_STORED_BF16 = 2 };
 enum { WINGBEAT_FORWARD = 0, WINGBEAT_INVERSE = 1 };
 enum { WINGBEAT_NORM_BACKWARD = 0, WINGBEAT_NORM_ORTHO = 1, WINGBEAT_NORM_FORWARD = 2 };
 enum { WINGBEAT_INPUT = 0, WINGBEAT_OUTPUT = 1 };
@@ -55,6 +60,11 @@ void wingbeat_problem_destroy(wingbeat_problem* problem);
 
 wingbeat_status wingbeat_problem_set_batch(wingbeat_problem* problem, int64_t count);
 wingbeat_status wingbeat_problem_set_axes(wingbeat_problem* problem, int count, const int* axes);
+/* For WINGBEAT_R2R: one kind, such as WINGBEAT_DCT2, or one for each transformed axis. */
+wingbeat_status wingbeat_problem_set_real_kinds(wingbeat_problem* problem, int count,
+                                                const int* kinds);
+wingbeat_status wingbeat_problem_set_orthogonalize(wingbeat_problem* problem, int orthogonalize);
+wingbeat_status wingbeat_problem_set_stored_type(wingbeat_problem* problem, int type);
 wingbeat_status wingbeat_problem_set_direction(wingbeat_problem* problem, int direction);
 wingbeat_status wingbeat_problem_set_norm(wingbeat_problem* problem, int norm);
 wingbeat_status wingbeat_problem_set_in_place(wingbeat_problem* problem, int in_place);
@@ -122,6 +132,93 @@ wingbeat_status wingbeat_load_wisdom(const char* path);
 wingbeat_status wingbeat_forget_wisdom(void);
 /* Frees pooled workspace, and the tables that no plan uses. */
 wingbeat_status wingbeat_clear_caches(void);
+
+/* Distributed plans. What follows is in libwingbeat_mpi, and needs no MPI header. */
+
+enum { WINGBEAT_MPI_AUTOMATIC = 0, WINGBEAT_MPI_SLABS = 1, WINGBEAT_MPI_PENCILS = 2 };
+enum {
+  WINGBEAT_MPI_ALLTOALL = 1,
+  WINGBEAT_MPI_ALLTOALLV = 2,
+  WINGBEAT_MPI_IALLTOALLV = 3,
+  WINGBEAT_MPI_ALLTOALLW = 4,
+  WINGBEAT_MPI_POINT_TO_POINT = 5,
+  WINGBEAT_MPI_PIPELINED = 6,
+  WINGBEAT_MPI_SHARED_WINDOW = 7
+};
+enum { WINGBEAT_MPI_BOX_AXES = 8 };
+
+/* The indices begin[a] <= i < end[a] of each axis a < axes, stored with no gaps. A box of all zeros
+ * is empty. */
+typedef struct wingbeat_mpi_box {
+  int axes;
+  int64_t begin[WINGBEAT_MPI_BOX_AXES];
+  int64_t end[WINGBEAT_MPI_BOX_AXES];
+  /* The axes as they lie in memory, slowest first. All zeros mean row-major. */
+  int order[WINGBEAT_MPI_BOX_AXES];
+} wingbeat_mpi_box;
+
+/* These five call no MPI. `shape` and `grid` have `axes` entries. */
+
+/* The box of `rank` when each axis a is cut into grid[a] even parts. */
+wingbeat_status wingbeat_mpi_grid_box(wingbeat_mpi_box* box, int axes, const int64_t* shape,
+                                      const int* grid, int rank);
+/* The grid of least surface; one that leaves `axis` whole; and the one that cuts `axis` alone. */
+wingbeat_status wingbeat_mpi_brick_grid(int* grid, int axes, const int64_t* shape, int ranks);
+wingbeat_status wingbeat_mpi_pencil_grid(int* grid, int axes, const int64_t* shape, int axis,
+                                         int ranks);
+wingbeat_status wingbeat_mpi_slab_grid(int* grid, int axes, const int64_t* shape, int axis,
+                                       int ranks);
+/* Boxes that leave the spectrum where its last axis is transformed, which saves an exchange. */
+wingbeat_status wingbeat_mpi_transposed_boxes(wingbeat_mpi_box* space, wingbeat_mpi_box* spectrum,
+                                              const wingbeat_problem* problem, int rank, int ranks);
+
+/* Start from WINGBEAT_MPI_OPTIONS_INIT. The fields are those of wingbeat::mpi::PlanOptions. */
+typedef struct wingbeat_mpi_options {
+  size_t struct_bytes;
+  const char* device;
+  int effort;
+  int decomposition;
+  int exchange;
+  int chunks;
+  int middle_ranks;
+  int threads;
+  int gpu_aware;
+  double tolerance;
+  double time_limit_seconds;
+  size_t device_memory;
+} wingbeat_mpi_options;
+
+#define WINGBEAT_MPI_OPTIONS_INIT                                                   \
+  {                                                                                 \
+    sizeof(wingbeat_mpi_options), "cpu", WINGBEAT_ESTIMATE, WINGBEAT_MPI_AUTOMATIC, \
+        WINGBEAT_MPI_AUTOMATIC, 0, 0, 1, 1, 0.0, 10.0, 0                            \
+  }
+
+/* Creating, executing and destroying are collective, and a failure on any rank gives every rank the
+ * same status and message. Only a NULL plan, or no communicator, fails on its own rank alone. */
+typedef struct wingbeat_mpi_plan wingbeat_mpi_plan;
+
+/* `problem` describes the whole grid. `communicator` is MPI's handle for Fortran, which is the same
+ * type under every MPI: give MPI_Comm_c2f(comm). `options` may be NULL. */
+wingbeat_status wingbeat_mpi_plan_create(wingbeat_mpi_plan** plan, const wingbeat_problem* problem,
+                                         const wingbeat_mpi_box* input,
+                                         const wingbeat_mpi_box* output, int communicator,
+                                         const wingbeat_mpi_options* options);
+/* Takes NULL too. */
+void wingbeat_mpi_plan_destroy(wingbeat_mpi_plan* plan);
+
+/* The elements that this rank holds of one side, the batch included. */
+wingbeat_status wingbeat_mpi_plan_size(const wingbeat_mpi_plan* plan, int side, int64_t* size);
+wingbeat_status wingbeat_mpi_plan_workspace_bytes(const wingbeat_mpi_plan* plan, size_t* bytes);
+/* The text lives as long as the plan. */
+wingbeat_status wingbeat_mpi_plan_explain(const wingbeat_mpi_plan* plan, const char** text);
+
+/* As wingbeat_execute and wingbeat_execute_views. All ranks call the same one of the two. */
+wingbeat_status wingbeat_mpi_execute(wingbeat_mpi_plan* plan, const void* input, int64_t input_size,
+                                     void* output, int64_t output_size);
+wingbeat_status wingbeat_mpi_execute_views(wingbeat_mpi_plan* plan, const wingbeat_view* input,
+                                           const wingbeat_view* output, void* stream,
+                                           void* workspace, size_t workspace_bytes);
 
 #pragma GCC visibility pop
 

@@ -1,5 +1,13 @@
 include(${PROJECT_SOURCE_DIR}/cmake/drop_in.cmake)
 
 wingbeat_layer(wingbeat_compat
-  c_interface.cpp
+  c/plans.cpp
+  c/status.cpp
 )
+if(TARGET wingbeat_mpi)
+  target_sources(wingbeat_mpi PRIVATE c/boxes.cpp c/distributed_plans.cpp)
+  target_include_directories(wingbeat_mpi PRIVATE ${PROJECT_SOURCE_DIR}/src)
+endif()
+
+include(${PROJECT_SOURCE_DIR}/cmake/wingbeat-fortran.cmake)
+wingbeat_add_fortran_modules(${CMAKE_CURRENT_SOURCE_DIR}/fortran)

@@ -44,7 +44,9 @@ endif()
 add_library(wingbeat_mpi SHARED $<TARGET_OBJECTS:wingbeat_distributed>
   $<FILTER:$<TARGET_OBJECTS:wingbeat_core>,INCLUDE,/text\\.cpp\\.>)
 add_library(wingbeat::mpi ALIAS wingbeat_mpi)
-target_link_libraries(wingbeat_mpi PUBLIC wingbeat MPI::MPI_CXX PRIVATE ${CMAKE_DL_LIBS})
+# The installed package links the MPI of whichever language its user has.
+target_link_libraries(wingbeat_mpi
+  PUBLIC wingbeat $<BUILD_INTERFACE:MPI::MPI_CXX> PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(wingbeat_mpi PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/exports.map)
 set_target_properties(wingbeat_mpi PROPERTIES EXPORT_NAME mpi INSTALL_RPATH "$ORIGIN"
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINKER_LANGUAGE CXX)

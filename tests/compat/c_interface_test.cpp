@@ -6,25 +6,12 @@
 #include <thread>
 #include <vector>
 
-#include <wingbeat/wingbeat.h>
+#include "compat/c_status.hpp"
 
+namespace wingbeat::test {
 namespace {
 
 using Doubles = std::vector<double>;
-
-testing::AssertionResult is_ok(wingbeat_status status) {
-  if (status == WINGBEAT_OK) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << wingbeat_last_error();
-}
-
-testing::AssertionResult fails(wingbeat_status status, std::string_view words,
-                               wingbeat_status expected = WINGBEAT_INVALID_ARGUMENT) {
-  const std::string_view message = wingbeat_last_error();
-  if (status == expected && message.find(words) != std::string_view::npos) {
-    return testing::AssertionSuccess();
-  }
-  return testing::AssertionFailure() << "status " << status << ": " << message;
-}
 
 class CInterface : public testing::Test {
  protected:
@@ -74,6 +61,23 @@ TEST_F(CInterface, TransformsHostMemory) {
   EXPECT_EQ(output, (Doubles{10, 0, -2, 2, -2, 0}));
 }
 
+TEST_F(CInterface, SetsTheFieldsOfARealToRealProblem) {
+  const std::array<int64_t, 2> shape{3, 4};
+  const std::array<int, 2> kinds{WINGBEAT_DST3, WINGBEAT_HARTLEY + 1};
+  ASSERT_TRUE(
+      is_ok(wingbeat_problem_create(&problem, WINGBEAT_R2R, WINGBEAT_F32, 2, shape.data())));
+  EXPECT_TRUE(fails(wingbeat_problem_set_real_kinds(problem, 2, kinds.data()), "kind is 11"));
+  EXPECT_TRUE(is_ok(wingbeat_problem_set_real_kinds(problem, 1, kinds.data())));
+  EXPECT_TRUE(is_ok(wingbeat_problem_set_orthogonalize(problem, 1)));
+  EXPECT_TRUE(is_ok(wingbeat_problem_set_stored_type(problem, WINGBEAT_STORED_BF16)));
+  const char* text = nullptr;
+  ASSERT_TRUE(is_ok(wingbeat_plan_create(&plan, problem, nullptr)));
+  ASSERT_TRUE(is_ok(wingbeat_plan_explain(plan, &text)));
+  EXPECT_TRUE(
+      std::string_view(text).starts_with("problem: dst3:f32:3x4:stored=bf16:orthogonalize=1\n"))
+      << text;
+}
+
 TEST_F(CInterface, TransformsSplitViewsWithTheCallersWorkspace) {
   ASSERT_TRUE(
       is_ok(wingbeat_problem_parse(&problem, "c2c:f64:2:inplace:isplit:osplit:ostrides=-1")));
@@ -121,3 +125,4 @@ TEST_F(CInterface, KeepsAMessageForEachThread) {
 }
 
 }  // namespace
+}  // namespace wingbeat::test

@@ -23,7 +23,7 @@ endif()
 
 # wingbeat_add_mpi_test(name ranks command...)
 function(wingbeat_add_mpi_test name ranks)
-  add_test(NAME mpi.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/launch.sh -n ${ranks} ${ARGN})
+  add_test(NAME mpi.${name} COMMAND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/launch.sh -n ${ranks} ${ARGN})
   # Ranks that wait for one another make no headway beside a busy process.
   set_tests_properties(mpi.${name} PROPERTIES RUN_SERIAL ON TIMEOUT 600 ENVIRONMENT
     "MPIEXEC=${MPIEXEC_EXECUTABLE};WINGBEAT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
@@ -36,7 +36,7 @@ wingbeat_add_mpi_test(tcp 3 ${suite} --gtest_filter=Network.*)
 set_property(TEST mpi.tcp APPEND PROPERTY ENVIRONMENT OMPI_MCA_btl=self,tcp)
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/mpi examples)
-foreach(example helmholtz particle_mesh poisson)
+foreach(example helmholtz impulse particle_mesh poisson)
   wingbeat_add_mpi_test(example.${example} 4 $<TARGET_FILE:example_${example}>)
 endforeach()
 add_test(NAME docs.distributed COMMAND ${CMAKE_COMMAND}

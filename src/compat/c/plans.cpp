@@ -1,92 +1,21 @@
-#include <array>
-#include <cstdio>
-#include <exception>
 #include <mutex>
-#include <new>
 #include <string>
 #include <vector>
 
-#include <wingbeat/wingbeat.h>
 #include <wingbeat/wingbeat.hpp>
 
-#include "core/text.hpp"
+#include "compat/c/boundary.hpp"
 
 using namespace wingbeat;
+using namespace wingbeat::c;
 
-// NOLINTBEGIN(readability-identifier-naming): the names are C's.
-struct wingbeat_problem {
-  Problem value;
-};
-
-struct wingbeat_plan {
+struct wingbeat_plan {  // NOLINT(readability-identifier-naming): the name is C's.
   Plan value;
   mutable std::once_flag explained = {};
   mutable std::string explanation = {};
 };
-// NOLINTEND(readability-identifier-naming)
 
 namespace {
-
-/// Not a string, so that a lack of memory can be reported.
-thread_local std::array<char, 2048> last_error{};
-
-wingbeat_status fail(wingbeat_status status, const char* message) noexcept {
-  std::snprintf(last_error.data(), last_error.size(), "%s", message);
-  return status;
-}
-
-wingbeat_status status_of_current_exception() noexcept {
-  try {
-    throw;
-  } catch (const InvalidArgument& error) {
-    return fail(WINGBEAT_INVALID_ARGUMENT, error.what());
-  } catch (const OutOfMemory& error) {
-    return fail(WINGBEAT_OUT_OF_MEMORY, error.what());
-  } catch (const DeviceError& error) {
-    return fail(WINGBEAT_DEVICE_ERROR, error.what());
-  } catch (const IoError& error) {
-    return fail(WINGBEAT_IO_ERROR, error.what());
-  } catch (const std::bad_alloc&) {
-    return fail(WINGBEAT_OUT_OF_MEMORY, "out of host memory");
-  } catch (const std::exception& error) {
-    return fail(WINGBEAT_OTHER_ERROR, error.what());
-  } catch (...) {
-    return fail(WINGBEAT_OTHER_ERROR, "an unknown error");
-  }
-}
-
-template <class Action>
-wingbeat_status guarded(const Action& action) noexcept {
-  try {
-    action();
-    return WINGBEAT_OK;
-  } catch (...) {
-    return status_of_current_exception();
-  }
-}
-
-template <class T>
-T* required(T* pointer, const char* name) {
-  if (pointer == nullptr) throw InvalidArgument(core::concat(name, " is NULL"));
-  return pointer;
-}
-
-/// The C constants have the values of the C++ enumerations.
-template <class Enum>
-Enum choice(int value, Enum last, const char* name) {
-  if (value >= 0 && value <= static_cast<int>(last)) return static_cast<Enum>(value);
-  throw InvalidArgument(core::concat(name, " is ", value, "; use a constant from wingbeat.h"));
-}
-
-bool is_input(int side) { return choice(side, WINGBEAT_OUTPUT, "side") == WINGBEAT_INPUT; }
-
-template <class Item>
-std::vector<Item> list_of(const Item* items, Extent count, const char* name) {
-  if (count < 0) throw InvalidArgument(core::concat("the length of ", name, " is ", count));
-  if (count == 0) return {};
-  required(items, name);
-  return {items, items + count};
-}
 
 template <class Handle, class Make>
 wingbeat_status create(Handle** handle, const Make& make) {
@@ -106,11 +35,7 @@ wingbeat_status update(wingbeat_problem* problem, const Change& change) noexcept
 
 PlanOptions options_of(const wingbeat_plan_options* given) {
   if (given == nullptr) return {};
-  if (given->struct_bytes != sizeof(wingbeat_plan_options)) {
-    throw InvalidArgument(core::concat(
-        "struct_bytes is ", given->struct_bytes, ", not ", sizeof(wingbeat_plan_options),
-        "; start from WINGBEAT_PLAN_OPTIONS_INIT, with a library no older than the header"));
-  }
+  check_struct_bytes(*given, "WINGBEAT_PLAN_OPTIONS_INIT");
   return {.device = Device::parse(required(given->device, "device")),
           .effort = choice(given->effort, Effort::measure, "effort"),
           .threads = given->threads,
@@ -119,24 +44,14 @@ PlanOptions options_of(const wingbeat_plan_options* given) {
           .time_limit = std::chrono::duration<double>(given->time_limit_seconds)};
 }
 
-View view_of(const wingbeat_view& view, ElementType type, Precision precision) {
-  const MemorySpace space = choice(view.space, MemorySpace::device, "space");
-  if (view.imaginary == nullptr) return {view.data, type, view.size, space};
-  const ElementType part =
-      precision == Precision::f32 ? ElementType::float32 : ElementType::float64;
-  return View::split({view.data, part, view.size, space}, {view.imaginary, part, view.size, space});
-}
-
 }  // namespace
 
 const char* wingbeat_version() { return version(); }
 
-const char* wingbeat_last_error() { return last_error.data(); }
-
 wingbeat_status wingbeat_problem_create(wingbeat_problem** problem, int kind, int precision,
                                         int rank, const int64_t* shape) {
   return create(problem, [&] {
-    return Problem(choice(kind, Kind::c2r, "kind"), choice(precision, Precision::f64, "precision"),
+    return Problem(choice(kind, Kind::r2r, "kind"), choice(precision, Precision::f64, "precision"),
                    list_of(shape, rank, "shape"));
   });
 }
@@ -154,6 +69,27 @@ wingbeat_status wingbeat_problem_set_batch(wingbeat_problem* problem, int64_t co
 wingbeat_status wingbeat_problem_set_axes(wingbeat_problem* problem, int count, const int* axes) {
   return update(problem,
                 [&](const Problem& old) { return old.axes(list_of(axes, count, "axes")); });
+}
+
+wingbeat_status wingbeat_problem_set_real_kinds(wingbeat_problem* problem, int count,
+                                                const int* kinds) {
+  return update(problem, [&](const Problem& old) {
+    std::vector<RealKind> chosen;
+    for (const int kind : list_of(kinds, count, "kinds")) {
+      chosen.push_back(choice(kind, RealKind::hartley, "a real kind"));
+    }
+    return old.real_kinds(chosen);
+  });
+}
+
+wingbeat_status wingbeat_problem_set_orthogonalize(wingbeat_problem* problem, int orthogonalize) {
+  return update(problem, [&](const Problem& old) { return old.orthogonalize(orthogonalize != 0); });
+}
+
+wingbeat_status wingbeat_problem_set_stored_type(wingbeat_problem* problem, int type) {
+  return update(problem, [&](const Problem& old) {
+    return old.stored_type(choice(type, StoredType::bf16, "type"));
+  });
 }
 
 wingbeat_status wingbeat_problem_set_direction(wingbeat_problem* problem, int direction) {
@@ -238,8 +174,8 @@ wingbeat_status wingbeat_execute_views(const wingbeat_plan* plan, const wingbeat
   return guarded([&] {
     const Problem& problem = required(plan, "plan")->value.problem();
     plan->value.execute(
-        view_of(*required(input, "input"), problem.input_type(), problem.precision()),
-        view_of(*required(output, "output"), problem.output_type(), problem.precision()),
+        view_of(*required(input, "input"), problem.input_type()),
+        view_of(*required(output, "output"), problem.output_type()),
         {.stream = stream, .workspace = {static_cast<std::byte*>(workspace), workspace_bytes}});
   });
 }
