@@ -1,0 +1,39 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
+jobs:
+  check:
+    runs-on: ubuntu-24.04
+    # The release that development uses, so that clang-format is the same one. It has no CUDA
+    # toolkit: kernels run in the emulator, and the tests that need nvcc or NVRTC skip.
+    container:
+      image: debian:12
+      # Ranks of one node share their grid in /dev/shm.
+      options: --shm-size 2g
+    timeout-minutes: 60
+    env:
+      CCACHE_DIR: /ccache
+      CCACHE_MAXSIZE: 1G
+    steps:
+      - name: Install what the checkout and make need
+        run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git make
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/cache@v4
+        with:
+          path: /ccache
+          key: ccache-${{ github.sha }}
+          restore-keys: ccache-
+      - run: .ci/run

@@ -1,0 +1,3 @@
+repo:
+  namespace: wingbeat
+  api: v2.0
