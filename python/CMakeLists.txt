@@ -57,8 +57,10 @@ wingbeat_python_module(wingbeat_python _core
   src/array.cpp
   src/errors.cpp
   src/library.cpp
+  src/mirror.cpp
   src/module.cpp
   src/options.cpp
+  src/transform.cpp
 )
 wingbeat_assemble_python(wingbeat_python ${PROJECT_BINARY_DIR}/python)
 wingbeat_python_carries(wingbeat)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import least_squares  # type: ignore[import-untyped]
+from scipy.optimize import least_squares
 
 Column = NDArray[np.float64]
 HEADER = Path(__file__).parent.parent / "src/cuda/planner/cost_weights.hpp"

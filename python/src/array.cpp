@@ -153,6 +153,13 @@ void Array::read_capsule(nb::handle capsule) {
   data = static_cast<std::byte*>(tensor->data) + tensor->byte_offset;
   shape.assign(tensor->shape, tensor->shape + tensor->ndim);
   if (tensor->strides != nullptr) strides.assign(tensor->strides, tensor->strides + tensor->ndim);
+  // CuPy 14 divides a negative stride by the element's size as an unsigned number. In bytes it
+  // wraps round to what was meant, and any sound stride stays as it is.
+  const Extent element_bytes = bytes_of(type);
+  for (Extent& stride : strides) {
+    stride =
+        static_cast<Extent>(static_cast<std::uint64_t>(stride) * element_bytes) / element_bytes;
+  }
   settle_strides(*this, tensor->strides == nullptr);
 }
 

@@ -12,5 +12,6 @@ namespace nb = nanobind;
 void translate_errors();
 
 void bind_library(nb::module_& module);
+void bind_transform(nb::module_& module);
 
 }  // namespace wingbeat::python

@@ -6,4 +6,5 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   translate_errors();
   bind_library(module);
+  bind_transform(module);
 }

@@ -13,6 +13,7 @@ namespace {
 // Each is in the order of its enumeration.
 constexpr std::array efforts{"instant", "estimate", "measure"};
 constexpr std::array norms{"backward", "ortho", "forward"};
+constexpr std::array real_kinds{"dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"};
 constexpr std::array types{"float32", "float64",  "complex64", "complex128",
                            "int8",    "uint8",    "int16",     "uint16",
                            "float16", "bfloat16", "complex32", "complex_bfloat16"};
@@ -30,6 +31,10 @@ int index_of(std::string_view word, std::span<const char* const> words, const ch
 Effort effort_of(std::string_view word) { return Effort{index_of(word, efforts, "effort")}; }
 
 Norm norm_of(std::string_view word) { return Norm{index_of(word, norms, "norm")}; }
+
+RealKind real_kind_of(std::string_view word) {
+  return RealKind{index_of(word, real_kinds, "kind")};
+}
 
 ElementType element_type_named(std::string_view word) {
   return ElementType{index_of(word, types, "dtype")};

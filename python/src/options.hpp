@@ -14,6 +14,9 @@ Effort effort_of(std::string_view word);
 /// "backward", "ortho" or "forward".
 Norm norm_of(std::string_view word);
 
+/// "dct1" to "dct4", or "dst1" to "dst4".
+RealKind real_kind_of(std::string_view word);
+
 /// A NumPy dtype's name, "bfloat16" or "complex32".
 ElementType element_type_named(std::string_view word);
 const char* name_of(ElementType type);

@@ -1,6 +1,6 @@
 """One FFT for NumPy, PyTorch, CuPy and JAX arrays, on the CPU and on NVIDIA GPUs."""
 
-from wingbeat import _core
+from wingbeat import _core, fft, scipy_backend
 from wingbeat._errors import (
     DeviceError,
     Error,
@@ -22,6 +22,7 @@ from wingbeat._library import (
     save_wisdom,
     set_plan_cache_limit,
 )
+from wingbeat._plan import Plan
 
 __version__: str = _core.version()
 
@@ -32,15 +33,18 @@ __all__ = [
     "InvalidArgument",
     "IoError",
     "OutOfMemory",
+    "Plan",
     "Unsupported",
     "WisdomReport",
     "clear_caches",
     "devices",
     "export_wisdom",
+    "fft",
     "forget_wisdom",
     "import_wisdom",
     "load_wisdom",
     "plan_cache_bytes",
     "save_wisdom",
+    "scipy_backend",
     "set_plan_cache_limit",
 ]

@@ -1,3 +1,41 @@
+class Plan:
+    def __init__(
+        self,
+        shape: tuple[int, ...],
+        double: bool,
+        in_place: bool,
+        device: str,
+        time_limit: float,
+        kind: str,
+        inverse: bool,
+        axes: tuple[int, ...],
+        norm: str,
+        orthogonalize: bool,
+        threads: int,
+        effort: str,
+        /,
+    ) -> None: ...
+    def problem(self) -> str: ...
+    def device(self) -> str: ...
+    def explain(self) -> str: ...
+    def workspace_bytes(self) -> int: ...
+    def table_bytes(self) -> int: ...
+
+def transform(
+    stream: int,
+    output: object,
+    input: object,
+    may_overwrite_input: bool,
+    kind: str,
+    inverse: bool,
+    axes: tuple[int, ...],
+    norm: str,
+    orthogonalize: bool,
+    threads: int,
+    effort: str,
+    plan: Plan | None,
+    /,
+) -> None: ...
 def version() -> str: ...
 def devices() -> list[tuple[str, str, str, int, int]]: ...
 def plan_cache_bytes() -> int: ...

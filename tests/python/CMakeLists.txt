@@ -35,4 +35,4 @@ function(wingbeat_pytest name folder)
     ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/${folder};${environment}")
 endfunction()
 
-wingbeat_pytest(core python test_library.py)
+wingbeat_pytest(core python test_library.py test_properties.py)

@@ -19,7 +19,7 @@ _emulator = ctypes.CDLL(_core.__file__)
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
 )
-_CUDA = 2
+_CPU, _CUDA = 1, 2
 _streams = {0: 0, 1: 0}
 
 float16, float32, float64 = np.float16, np.float32, np.float64
@@ -104,7 +104,9 @@ class Array:
     def __dlpack_device__(self):
         return _CUDA, self.device
 
-    def __dlpack__(self, *, stream=None, max_version=None):
+    def __dlpack__(self, *, stream=None, max_version=None, dl_device=None, copy=None):
+        if dl_device == (_CPU, 0):
+            return self.get().__dlpack__(max_version=max_version)
         assert stream in (-1, _streams[self.device] or 1), "not the current stream"
         capsule = self.view.__dlpack__(max_version=max_version)
         name, offset = (b"dltensor_versioned", 40) if max_version else (b"dltensor", 8)

@@ -5,10 +5,10 @@ import sys
 
 import numpy as np
 
-from wingbeat._frameworks.base import Array, Framework, Shape
+from wingbeat._frameworks.base import Array, Framework, LinearMap, Shape
 from wingbeat._frameworks.numpy_arrays import NUMPY
 
-__all__ = ["NUMPY", "Array", "Framework", "Shape", "framework_of"]
+__all__ = ["NUMPY", "Array", "Framework", "LinearMap", "Shape", "framework_of"]
 
 # A framework's module, its class of arrays, and our module for them.
 _ADAPTERS = (

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy.typing as npt
 
@@ -17,14 +17,28 @@ _HOST_TYPES = (1, 3)
 _CUDA_TYPES = (2, 13)
 
 
+class LinearMap(Protocol):
+    """A hashable function of one array, which takes any leading axes as a batch."""
+
+    def result(self, shape: Shape, dtype: str) -> tuple[Shape, str]:
+        """The shape and dtype that it gives, for those that it is given."""
+
+    def evaluate(self, framework: "Framework", x: Array, scratch: bool) -> Array:
+        """Its value, unseen by differentiation. With `scratch`, it may destroy `x`."""
+
+    def adjoint(self, framework: "Framework", y: Array) -> Array:
+        """Its conjugate transpose, in operations that the framework can differentiate."""
+
+
 class Framework(ABC):
     """The operations on one library's arrays. A dtype is given by its NumPy name.
 
     Arrays also have `shape`, `ndim`, slices and arithmetic, which need no adapter.
     """
 
-    mutable = True
-    """Whether the user's arrays may be written to."""
+    @abstractmethod
+    def namespace(self, x: Array) -> Any:
+        """The module of the framework's functions."""
 
     def asarray(self, x: Any) -> Array:
         """What the user passed, as an array that the other methods take."""
@@ -49,6 +63,33 @@ class Framework(ABC):
     def from_numpy(self, like: Array, values: npt.NDArray[Any]) -> Array:
         """`values`, on the device of `like`."""
 
+    @abstractmethod
+    def to_numpy(self, x: Array) -> npt.NDArray[Any]:
+        """The values of `x` on the host, which may share its memory."""
+
+    def is_contiguous(self, x: Array) -> bool:
+        """Whether `x` is known to be row-major with no gaps."""
+        return False
+
+    def permute(self, x: Array, axes: Sequence[int]) -> Array:
+        """A view, where the framework has views."""
+        return self.namespace(x).permute_dims(x, tuple(axes))
+
+    def reshape(self, x: Array, shape: Shape) -> Array:
+        return self.namespace(x).reshape(x, tuple(shape))
+
+    def roll(self, x: Array, shifts: Sequence[int], axes: Sequence[int]) -> Array:
+        return self.namespace(x).roll(x, tuple(shifts), axis=tuple(axes))
+
+    def flip(self, x: Array, axis: int) -> Array:
+        return self.namespace(x).flip(x, axis=axis)
+
+    def scaled(self, x: Array, index: tuple[Any, ...], factor: float) -> Array:
+        """A copy of `x` in which `x[index]` is multiplied by `factor`."""
+        copy = self.astype(x, self.dtype(x))
+        copy[index] *= factor
+        return copy
+
     def pad(self, x: Array, shape: Shape) -> Array:
         """A new array of `shape`, with `x` in its first corner and zeros elsewhere."""
         padded = self.empty(x, shape, self.dtype(x))
@@ -68,6 +109,10 @@ class Framework(ABC):
             return f"cuda:{index}"
         raise Unsupported(f"the array is on {x.device}; move it to the CPU or a CUDA GPU")
 
+    def on_host(self, x: Array) -> bool:
+        """Whether `x` is known to be in the CPU's memory."""
+        return self.device(x) == "cpu"
+
     def stream(self, x: Array) -> int:
         """The handle of the CUDA stream on which work on `x` belongs; 0 is the default stream."""
         return 0
@@ -75,6 +120,22 @@ class Framework(ABC):
     @abstractmethod
     def export(self, x: Array, stream: int) -> object:
         """`x` as the extension takes it, with no copy, and ready for work on `stream`."""
+
+    def export_output(self, x: Array, stream: int) -> object:
+        """As `export`, for an array of the user's that is about to be written."""
+        return self.export(x, stream)
+
+    def is_reusable(self, x: Array) -> bool:
+        """Whether `x` is known to be writable and row-major, as a result would be."""
+        return self.is_contiguous(x)
+
+    def is_differentiated(self, x: Array) -> bool:
+        """Whether the framework may need to see an operation on `x`, as `apply` lets it."""
+        return False
+
+    def apply(self, linear: LinearMap, x: Array, scratch: bool) -> Array:
+        """`linear.evaluate`, made known to the framework's differentiation and batching."""
+        return linear.evaluate(self, x, scratch)
 
     def compute(
         self, work: Callable[..., object], inputs: Sequence[Array], shape: Shape, dtype: str

@@ -17,6 +17,9 @@ def name_of(dtype: np.dtype[Any]) -> str:
 
 
 class NumPy(Framework):
+    def namespace(self, x: Array) -> Any:
+        return np
+
     def asarray(self, x: Any) -> Array:
         array = np.asarray(x)
         return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
@@ -36,12 +39,24 @@ class NumPy(Framework):
     def from_numpy(self, like: Array, values: npt.NDArray[Any]) -> Array:
         return values
 
+    def to_numpy(self, x: Array) -> npt.NDArray[Any]:
+        return np.asarray(x)
+
+    def is_contiguous(self, x: Array) -> bool:
+        return bool(x.flags.c_contiguous)
+
+    def permute(self, x: Array, axes: Sequence[int]) -> Array:
+        return x.transpose(tuple(axes))
+
     def device(self, x: Array) -> str:
         return "cpu"
 
     def export(self, x: Array, stream: int) -> object:
         # The buffer protocol is quicker than DLPack, and also describes odd strides.
         return x
+
+    def is_reusable(self, x: Array) -> bool:
+        return bool(x.flags.carray)
 
     def compute(
         self, work: Callable[..., object], inputs: Sequence[Array], shape: Shape, dtype: str

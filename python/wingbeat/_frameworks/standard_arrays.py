@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import numpy.typing as npt
 
 from wingbeat._errors import Unsupported
@@ -16,6 +17,9 @@ _LEGACY_STREAM = 1
 
 
 class Standard(Framework):
+    def namespace(self, x: Array) -> Any:
+        return x.__array_namespace__()
+
     def dtype(self, x: Array) -> str:
         space = x.__array_namespace__()
         for name in _DTYPES:
@@ -39,6 +43,9 @@ class Standard(Framework):
 
     def from_numpy(self, like: Array, values: npt.NDArray[Any]) -> Array:
         return like.__array_namespace__().asarray(values, device=like.device)
+
+    def to_numpy(self, x: Array) -> npt.NDArray[Any]:
+        return np.from_dlpack(x) if self.on_host(x) else np.from_dlpack(x, device="cpu")
 
     def stream(self, x: Array) -> int:
         # DLPack has no word for the producer's stream, and the CUDA array interface has.

@@ -1,0 +1,90 @@
+"""The arguments of a transform, read by SciPy's rules and refused with its errors."""
+
+import operator
+from collections.abc import Iterable
+from numbers import Number
+from typing import Any, Literal, SupportsIndex, TypeAlias
+
+from wingbeat._frameworks import Shape
+
+Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
+Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
+
+_NORMS = {None: "backward", "backward": "backward", "ortho": "ortho", "forward": "forward"}
+
+
+def norm_of(norm: Norm) -> str:
+    if norm not in _NORMS:
+        raise ValueError(f'Invalid norm value {norm!r}, should be "backward", "ortho" or "forward"')
+    return _NORMS[norm]
+
+
+def integers(values: Any, name: str) -> list[int]:
+    listed: Any = values
+    if not isinstance(values, tuple) and isinstance(values, Number):
+        listed = (values,)
+    try:
+        return [operator.index(value) for value in listed]
+    except TypeError as error:
+        raise ValueError(f"{name} must be a scalar or iterable of integers") from error
+
+
+def too_few(lengths: object) -> ValueError:
+    return ValueError(f"invalid number of data points ({lengths}) specified")
+
+
+def axes_of(axes: Integers, rank: int) -> tuple[int, ...]:
+    """The axes, counted from the end."""
+    listed = integers(axes, "axes")
+    if any(not -rank <= axis < rank for axis in listed):
+        raise ValueError("axes exceeds dimensionality of input")
+    counted = tuple([axis if axis < 0 else axis - rank for axis in listed])
+    if len(set(counted)) < len(counted):
+        raise ValueError("all axes must be unique")
+    return counted
+
+
+def one_axis(
+    shape: Shape, n: SupportsIndex | None, axis: SupportsIndex, halved: bool
+) -> tuple[Shape, tuple[int, ...]]:
+    """The length to transform and its axis. `halved` says that the array is half a spectrum."""
+    if n is not None:
+        # SciPy takes 0 for the one sample that a single bin holds.
+        length = operator.index(n) or int(halved)
+        if length < 1:
+            raise too_few(length)
+    rank = len(shape)
+    index = operator.index(axis)
+    if not -rank <= index < rank:
+        raise IndexError(f"axis {index} is out of range for an array of {rank} dimensions")
+    if n is None:
+        length = 2 * (shape[index] - 1) if halved else shape[index]
+        if length < 1:
+            raise too_few(length)
+    return (length,), (index if index < 0 else index - rank,)
+
+
+def many_axes(
+    shape: Shape, s: Integers | None, axes: Integers | None, halved: bool
+) -> tuple[Shape, tuple[int, ...]]:
+    """As `one_axis`, for the arguments `s` and `axes`."""
+    rank = len(shape)
+    chosen = None if axes is None else axes_of(axes, rank)
+    if s is None:
+        if chosen is None:
+            chosen = tuple(range(-rank, 0))
+        lengths = [shape[axis] for axis in chosen]
+    else:
+        lengths = integers(s, "shape")
+        if chosen is None:
+            if len(lengths) > rank:
+                raise ValueError("shape requires more axes than are present")
+            chosen = tuple(range(-len(lengths), 0))
+        elif chosen and len(chosen) != len(lengths):
+            raise ValueError("when given, axes and shape arguments have to be of the same length")
+        lengths = [shape[a] if n == -1 else n for n, a in zip(lengths, chosen, strict=False)]
+    if lengths and min(lengths) < 1:
+        raise too_few(lengths)
+    if halved and s is None and lengths:
+        lengths[-1] = max(2 * (lengths[-1] - 1), 1)
+    return tuple(lengths), chosen

@@ -1,0 +1,296 @@
+"""The Fourier transforms. The package's docstring describes their arguments."""
+
+from typing import Any, SupportsIndex
+
+from wingbeat._arguments import Integers, Norm, many_axes, one_axis
+from wingbeat._frameworks import Array
+from wingbeat._plan import Plan
+from wingbeat.fft._call import call
+
+
+def fft(
+    x: Any,
+    n: SupportsIndex | None = None,
+    axis: SupportsIndex = -1,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Array:
+    """The discrete Fourier transform along one axis."""
+    return call("c2c", False, one_axis, x, n, axis, norm, overwrite_x, workers, plan)
+
+
+def ifft(
+    x: Any,
+    n: SupportsIndex | None = None,
+    axis: SupportsIndex = -1,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Array:
+    """The inverse of `fft`, along one axis."""
+    return call("c2c", True, one_axis, x, n, axis, norm, overwrite_x, workers, plan)
+
+
+def rfft(
+    x: Any,
+    n: SupportsIndex | None = None,
+    axis: SupportsIndex = -1,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Array:
+    """The Fourier transform of real data, along one axis.
+
+    Of n points, it gives bins 0 to n // 2.
+    """
+    return call("r2c", False, one_axis, x, n, axis, norm, overwrite_x, workers, plan)
+
+
+def irfft(
+    x: Any,
+    n: SupportsIndex | None = None,
+    axis: SupportsIndex = -1,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Array:
+    """The inverse of `rfft`, along one axis.
+
+    The result is real, with `n` points: by default 2 (m - 1), for m in `x`.
+    """
+    return call("c2r", True, one_axis, x, n, axis, norm, overwrite_x, workers, plan)
+
+
+def hfft(
+    x: Any,
+    n: SupportsIndex | None = None,
+    axis: SupportsIndex = -1,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Array:
+    """The Fourier transform of half a Hermitian signal, along one axis.
+
+    The result is real, with `n` points: by default 2 (m - 1), for m in `x`.
+    """
+    return call("c2r", False, one_axis, x, n, axis, norm, overwrite_x, workers, plan)
+
+
+def ihfft(
+    x: Any,
+    n: SupportsIndex | None = None,
+    axis: SupportsIndex = -1,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Array:
+    """The inverse of `hfft`, along one axis.
+
+    Of n points, it gives bins 0 to n // 2.
+    """
+    return call("r2c", True, one_axis, x, n, axis, norm, overwrite_x, workers, plan)
+
+
+def fft2(
+    x: Any,
+    s: Integers | None = None,
+    axes: Integers | None = (-2, -1),
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Array:
+    """The discrete Fourier transform over the last two axes, or `axes`."""
+    return call("c2c", False, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+
+
+def ifft2(
+    x: Any,
+    s: Integers | None = None,
+    axes: Integers | None = (-2, -1),
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Array:
+    """The inverse of `fft2`, over the last two axes, or `axes`."""
+    return call("c2c", True, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+
+
+def rfft2(
+    x: Any,
+    s: Integers | None = None,
+    axes: Integers | None = (-2, -1),
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Array:
+    """The Fourier transform of real data, over the last two axes, or `axes`.
+
+    The last axis listed is halved: of n points, it keeps bins 0 to n // 2.
+    """
+    return call("r2c", False, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+
+
+def irfft2(
+    x: Any,
+    s: Integers | None = None,
+    axes: Integers | None = (-2, -1),
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Array:
+    """The inverse of `rfft2`, over the last two axes, or `axes`.
+
+    The result is real, of shape `s`. By default its last axis has 2 (m - 1) points, for m in `x`.
+    """
+    return call("c2r", True, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+
+
+def hfft2(
+    x: Any,
+    s: Integers | None = None,
+    axes: Integers | None = (-2, -1),
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Array:
+    """The Fourier transform of half a Hermitian signal, over the last two axes, or `axes`.
+
+    The result is real, of shape `s`. By default its last axis has 2 (m - 1) points, for m in `x`.
+    """
+    return call("c2r", False, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+
+
+def ihfft2(
+    x: Any,
+    s: Integers | None = None,
+    axes: Integers | None = (-2, -1),
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Array:
+    """The inverse of `hfft2`, over the last two axes, or `axes`.
+
+    The last axis listed is halved: of n points, it keeps bins 0 to n // 2.
+    """
+    return call("r2c", True, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+
+
+def fftn(
+    x: Any,
+    s: Integers | None = None,
+    axes: Integers | None = None,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Array:
+    """The discrete Fourier transform over all the axes, or `axes`."""
+    return call("c2c", False, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+
+
+def ifftn(
+    x: Any,
+    s: Integers | None = None,
+    axes: Integers | None = None,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Array:
+    """The inverse of `fftn`, over all the axes, or `axes`."""
+    return call("c2c", True, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+
+
+def rfftn(
+    x: Any,
+    s: Integers | None = None,
+    axes: Integers | None = None,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Array:
+    """The Fourier transform of real data, over all the axes, or `axes`.
+
+    The last axis listed is halved: of n points, it keeps bins 0 to n // 2.
+    """
+    return call("r2c", False, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+
+
+def irfftn(
+    x: Any,
+    s: Integers | None = None,
+    axes: Integers | None = None,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Array:
+    """The inverse of `rfftn`, over all the axes, or `axes`.
+
+    The result is real, of shape `s`. By default its last axis has 2 (m - 1) points, for m in `x`.
+    """
+    return call("c2r", True, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+
+
+def hfftn(
+    x: Any,
+    s: Integers | None = None,
+    axes: Integers | None = None,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Array:
+    """The Fourier transform of half a Hermitian signal, over all the axes, or `axes`.
+
+    The result is real, of shape `s`. By default its last axis has 2 (m - 1) points, for m in `x`.
+    """
+    return call("c2r", False, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+
+
+def ihfftn(
+    x: Any,
+    s: Integers | None = None,
+    axes: Integers | None = None,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Array:
+    """The inverse of `hfftn`, over all the axes, or `axes`.
+
+    The last axis listed is halved: of n points, it keeps bins 0 to n // 2.
+    """
+    return call("r2c", True, many_axes, x, s, axes, norm, overwrite_x, workers, plan)

@@ -1,0 +1,85 @@
+"""JAX's arrays, on its default device."""
+
+import numpy as np
+import pytest
+import scipy.fft
+from support import FOURIER, TRIGONOMETRIC, assert_same, input_for, noise
+
+import wingbeat
+from wingbeat._frameworks import framework_of
+
+jax = pytest.importorskip("jax", reason="JAX is not installed")
+jnp = jax.numpy
+
+
+@pytest.mark.parametrize("name", FOURIER + TRIGONOMETRIC)
+def test_results_are_jax_arrays_and_the_input_is_kept(name):
+    x = input_for(name, (6, 10), single=True)
+    array = jnp.array(x)
+    result = getattr(wingbeat.fft, name)(array, overwrite_x=True)
+    assert isinstance(result, jax.Array)
+    assert result.devices() == array.devices()
+    assert_same(result, getattr(scipy.fft, name)(x))
+    np.testing.assert_array_equal(array, x)
+
+
+def test_integers_become_the_widest_float_that_jax_allows():
+    for x64, dtype in ((False, "complex64"), (True, "complex128")):
+        with jax.enable_x64(x64):
+            for name in ("fft", "rfft"):
+                expected = getattr(scipy.fft, name)(np.arange(6), 8).astype(dtype)
+                assert_same(getattr(wingbeat.fft, name)(jnp.arange(6), 8), expected)
+
+
+def test_jit_and_vmap():
+    x = noise((6, 3), "f4")
+    function = jax.jit(jax.vmap(lambda a: wingbeat.fft.fft(a, 8), in_axes=1))
+    assert_same(function(x), scipy.fft.fft(x.T, 8))
+    constant = jnp.array(x)
+    assert_same(jax.jit(lambda: wingbeat.fft.rfft(constant))(), scipy.fft.rfft(x))
+    assert jax.jit(wingbeat.fft.rfft)(jnp.ones((0, 4))).shape == (0, 3)
+
+
+@pytest.mark.parametrize("last", [4, 5])
+@pytest.mark.parametrize("name", ["fftn", "ifftn", "rfftn", "irfftn"])
+def test_derivatives_are_those_of_jax_numpy(name, last):
+    def derivatives(module, x):
+        def loss(a):
+            return (jnp.abs(getattr(module, name)(a, (3, last), (1, 0)) + 1j) ** 2).sum()
+
+        return jax.jvp(jax.grad(loss), (x,), (x[::-1],))
+
+    with jax.enable_x64(True):
+        x = jnp.array(input_for(name, (3, 4)))
+        actual, expected = (
+            jax.jit(derivatives, static_argnums=0)(m, x) for m in (wingbeat.fft, jnp.fft)
+        )
+    np.testing.assert_allclose(actual, expected, rtol=1e-12, atol=1e-12)
+
+
+def test_the_transpose_of_a_cosine_transform():
+    actual = jax.jacrev(lambda a: wingbeat.fft.dct(a, 1))(jnp.ones(5))
+    assert_same(actual, scipy.fft.dct(np.eye(5, dtype="f4"), 1, axis=0))
+
+
+def test_a_plan_gives_a_new_array_and_writes_to_none():
+    x = jnp.array(noise(8, "c8"))
+    plan = wingbeat.Plan(8, dtype="complex64", device=framework_of(x).device(x))
+    assert_same(plan(x), scipy.fft.fft(np.asarray(x)))
+    with pytest.raises(ValueError, match="immutable"):
+        plan(x, out=jnp.zeros_like(x))
+
+
+def test_the_hankel_transform_and_shifts():
+    x = noise(16, "f4")
+    assert_same(wingbeat.fft.fht(jnp.array(x), 0.1, 1), scipy.fft.fht(x, 0.1, 1))
+    assert_same(wingbeat.fft.fftshift(jnp.array(x)), scipy.fft.fftshift(x))
+
+
+def test_an_error_in_eager_work_keeps_its_class():
+    def work(stream, output, x):
+        raise wingbeat.OutOfMemory("no room")
+
+    x = jnp.ones(3)
+    with pytest.raises(wingbeat.OutOfMemory, match="no room"):
+        framework_of(x).compute(work, (x,), (3,), "float32")
