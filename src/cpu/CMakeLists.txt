@@ -50,6 +50,16 @@ function(wingbeat_cpu_kernels target)
     PRIVATE WINGBEAT_TARGET=${target} WINGBEAT_TARGET_NAME="${target}")
   target_compile_options(wingbeat_cpu_${target} PRIVATE -O2 -ffp-contract=fast ${ARGN}
     $<$<CXX_COMPILER_ID:GNU>:-fno-var-tracking-assignments>)
+  # A kernel is thousands of inlined scopes and accesses, and with every check takes minutes to
+  # compile. The sets share their source, so the wider ones leave UBSan's checks of pointers to the
+  # narrowest; all keep AddressSanitizer's of each access.
+  if(WINGBEAT_SANITIZE)
+    target_compile_options(wingbeat_cpu_${target} PRIVATE -g0 -fno-sanitize-address-use-after-scope)
+    if(ARGN)
+      target_compile_options(wingbeat_cpu_${target}
+        PRIVATE -fno-sanitize=alignment,null,object-size,pointer-overflow,vptr)
+    endif()
+  endif()
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
