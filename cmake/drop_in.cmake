@@ -1,9 +1,11 @@
-# wingbeat_drop_in(name DESCRIPTION text OBJECTS object_library EXPORTS version_script)
+# wingbeat_drop_in(name DESCRIPTION text OBJECTS object_library EXPORTS version_script
+#                  [HEADERS folder])
 #
 # Adds libwingbeat_<name>.so, which stands in for another library on top of libwingbeat, with the
-# target wingbeat::<name>, its install rules and wingbeat_<name>.pc.
+# target wingbeat::<name>, its install rules and wingbeat_<name>.pc. A folder of include/ that is
+# given as HEADERS joins the search path of those who use either.
 function(wingbeat_drop_in name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "DESCRIPTION;OBJECTS;EXPORTS" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "DESCRIPTION;OBJECTS;EXPORTS;HEADERS" "")
   set(target wingbeat_${name})
   get_filename_component(exports ${arg_EXPORTS} ABSOLUTE)
 
@@ -14,6 +16,15 @@ function(wingbeat_drop_in name)
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} INSTALL_RPATH "$ORIGIN"
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
     LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
+  set(cflags "")
+  if(arg_HEADERS)
+    target_include_directories(${target} INTERFACE
+      $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/${arg_HEADERS}>
+      $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/${arg_HEADERS}>)
+    file(RELATIVE_PATH to_headers
+      ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR}/${arg_HEADERS})
+    set(cflags "-I\${pcfiledir}/${to_headers}")
+  endif()
 
   if(WINGBEAT_INSTALL)
     install(TARGETS ${target} EXPORT wingbeat COMPONENT library)

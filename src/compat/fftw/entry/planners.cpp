@@ -1,0 +1,164 @@
+// The basic, advanced and guru planners.
+
+#include <array>
+
+#include "compat/fftw/entry/precision.hpp"
+#include "compat/fftw/log.hpp"
+#include "compat/fftw/planner.hpp"
+
+using namespace wingbeat::fftw;
+using wingbeat::Kind;
+
+namespace {
+
+Call whole_call(Kind kind, const void* in, const void* out, unsigned flags) {
+  return {kind, precision, {whole(in, precision), whole(out, precision)}, flags};
+}
+
+/// As in FFTW, any sign but FFTW_FORWARD is backward.
+Call c2c(Complex* in, Complex* out, int sign, unsigned flags) {
+  Call call = whole_call(Kind::c2c, in, out, flags);
+  if (sign != FFTW_FORWARD) call.arrays = call.arrays.swapped();
+  return call;
+}
+
+Call r2c(Scalar* in, Complex* out, unsigned flags) { return whole_call(Kind::r2c, in, out, flags); }
+
+Call c2r(Complex* in, Scalar* out, unsigned flags) { return whole_call(Kind::c2r, in, out, flags); }
+
+Call r2r(Scalar* in, Scalar* out, const R2rKind* kinds, unsigned flags) {
+  Call call = whole_call(Kind::r2r, in, out, flags);
+  call.r2r_kinds = kinds;
+  return call;
+}
+
+Call split_call(Kind kind, const Arrays& arrays, unsigned flags) {
+  return {kind, precision, arrays, flags, nullptr, true};
+}
+
+template <class... Sizes>
+PlanPointer plan(const Call& call, const Sizes&... sizes) {
+  return reinterpret_cast<PlanPointer>(
+      guarded("no plan", [&] { return make_plan(Request(call, sizes...), call); }));
+}
+
+PlanPointer many(const Call& call, int rank, const int* n, int howmany = 1,
+                 const Embedding& in = {}, const Embedding& out = {}) {
+  return plan(call, rank, n, howmany, in, out);
+}
+
+PlanPointer basic(const Call& call, std::initializer_list<int> n) {
+  return many(call, static_cast<int>(n.size()), n.begin());
+}
+
+}  // namespace
+
+extern "C" {
+
+PlanPointer FFTW(plan_dft_1d)(int n0, Complex* in, Complex* out, int sign, unsigned flags) {
+  return basic(c2c(in, out, sign, flags), {n0});
+}
+PlanPointer FFTW(plan_dft_2d)(int n0, int n1, Complex* in, Complex* out, int sign, unsigned flags) {
+  return basic(c2c(in, out, sign, flags), {n0, n1});
+}
+PlanPointer FFTW(plan_dft_3d)(int n0, int n1, int n2, Complex* in, Complex* out, int sign,
+                              unsigned flags) {
+  return basic(c2c(in, out, sign, flags), {n0, n1, n2});
+}
+PlanPointer FFTW(plan_dft)(int rank, const int* n, Complex* in, Complex* out, int sign,
+                           unsigned flags) {
+  return many(c2c(in, out, sign, flags), rank, n);
+}
+
+PlanPointer FFTW(plan_dft_r2c_1d)(int n0, Scalar* in, Complex* out, unsigned flags) {
+  return basic(r2c(in, out, flags), {n0});
+}
+PlanPointer FFTW(plan_dft_r2c_2d)(int n0, int n1, Scalar* in, Complex* out, unsigned flags) {
+  return basic(r2c(in, out, flags), {n0, n1});
+}
+PlanPointer FFTW(plan_dft_r2c_3d)(int n0, int n1, int n2, Scalar* in, Complex* out,
+                                  unsigned flags) {
+  return basic(r2c(in, out, flags), {n0, n1, n2});
+}
+PlanPointer FFTW(plan_dft_r2c)(int rank, const int* n, Scalar* in, Complex* out, unsigned flags) {
+  return many(r2c(in, out, flags), rank, n);
+}
+
+PlanPointer FFTW(plan_dft_c2r_1d)(int n0, Complex* in, Scalar* out, unsigned flags) {
+  return basic(c2r(in, out, flags), {n0});
+}
+PlanPointer FFTW(plan_dft_c2r_2d)(int n0, int n1, Complex* in, Scalar* out, unsigned flags) {
+  return basic(c2r(in, out, flags), {n0, n1});
+}
+PlanPointer FFTW(plan_dft_c2r_3d)(int n0, int n1, int n2, Complex* in, Scalar* out,
+                                  unsigned flags) {
+  return basic(c2r(in, out, flags), {n0, n1, n2});
+}
+PlanPointer FFTW(plan_dft_c2r)(int rank, const int* n, Complex* in, Scalar* out, unsigned flags) {
+  return many(c2r(in, out, flags), rank, n);
+}
+
+PlanPointer FFTW(plan_r2r_1d)(int n0, Scalar* in, Scalar* out, R2rKind kind0, unsigned flags) {
+  return basic(r2r(in, out, &kind0, flags), {n0});
+}
+PlanPointer FFTW(plan_r2r_2d)(int n0, int n1, Scalar* in, Scalar* out, R2rKind kind0, R2rKind kind1,
+                              unsigned flags) {
+  return basic(r2r(in, out, std::array{kind0, kind1}.data(), flags), {n0, n1});
+}
+PlanPointer FFTW(plan_r2r_3d)(int n0, int n1, int n2, Scalar* in, Scalar* out, R2rKind kind0,
+                              R2rKind kind1, R2rKind kind2, unsigned flags) {
+  return basic(r2r(in, out, std::array{kind0, kind1, kind2}.data(), flags), {n0, n1, n2});
+}
+PlanPointer FFTW(plan_r2r)(int rank, const int* n, Scalar* in, Scalar* out, const R2rKind* kind,
+                           unsigned flags) {
+  return many(r2r(in, out, kind, flags), rank, n);
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+
+#define MANY_PARAMETERS(In, Out)                                                           \
+  int rank, const int *n, int howmany, In *in, const int *inembed, int istride, int idist, \
+      Out *out, const int *onembed, int ostride, int odist
+#define PLAN_MANY(call) \
+  many(call, rank, n, howmany, {inembed, istride, idist}, {onembed, ostride, odist})
+
+PlanPointer FFTW(plan_many_dft)(MANY_PARAMETERS(Complex, Complex), int sign, unsigned flags) {
+  return PLAN_MANY(c2c(in, out, sign, flags));
+}
+PlanPointer FFTW(plan_many_dft_r2c)(MANY_PARAMETERS(Scalar, Complex), unsigned flags) {
+  return PLAN_MANY(r2c(in, out, flags));
+}
+PlanPointer FFTW(plan_many_dft_c2r)(MANY_PARAMETERS(Complex, Scalar), unsigned flags) {
+  return PLAN_MANY(c2r(in, out, flags));
+}
+PlanPointer FFTW(plan_many_r2r)(MANY_PARAMETERS(Scalar, Scalar), const R2rKind* kind,
+                                unsigned flags) {
+  return PLAN_MANY(r2r(in, out, kind, flags));
+}
+
+/// Defines a planner of both guru interfaces, given its call and the parameters after its sizes.
+#define GURU(name, call, ...)                                 \
+  GURU_WITH(plan_guru_##name, FFTW(iodim), call, __VA_ARGS__) \
+  GURU_WITH(plan_guru64_##name, FFTW(iodim64), call, __VA_ARGS__)
+#define GURU_WITH(name, Dim, call, ...)                                                        \
+  PlanPointer FFTW(name)(int rank, const Dim* dims, int howmany_rank, const Dim* howmany_dims, \
+                         __VA_ARGS__, unsigned flags) {                                        \
+    return plan(call, rank, dims, howmany_rank, howmany_dims);                                 \
+  }
+
+// NOLINTEND(bugprone-macro-parentheses)
+
+// clang-format off
+GURU(dft, c2c(in, out, sign, flags), Complex* in, Complex* out, int sign)
+GURU(dft_r2c, r2c(in, out, flags), Scalar* in, Complex* out)
+GURU(dft_c2r, c2r(in, out, flags), Complex* in, Scalar* out)
+GURU(r2r, r2r(in, out, kind, flags), Scalar* in, Scalar* out, const R2rKind* kind)
+GURU(split_dft, split_call(Kind::c2c, {split(ri, ii), split(ro, io)}, flags),
+     Scalar* ri, Scalar* ii, Scalar* ro, Scalar* io)
+GURU(split_dft_r2c, split_call(Kind::r2c, {whole(in, precision), split(ro, io)}, flags),
+     Scalar* in, Scalar* ro, Scalar* io)
+GURU(split_dft_c2r, split_call(Kind::c2r, {split(ri, ii), whole(out, precision)}, flags),
+     Scalar* ri, Scalar* ii, Scalar* out)
+// clang-format on
+
+}  // extern "C"

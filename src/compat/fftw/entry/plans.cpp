@@ -1,0 +1,113 @@
+// The functions that take a plan.
+
+#include <cmath>
+#include <cstdlib>
+
+#include "compat/fftw/entry/c_string.hpp"
+#include "compat/fftw/entry/precision.hpp"
+#include "compat/fftw/handle.hpp"
+#include "compat/fftw/log.hpp"
+#include "compat/fftw/planner.hpp"
+#include "compat/fftw/real_fftw.hpp"
+
+using namespace wingbeat::fftw;
+
+namespace {
+
+/// Gives a plan that is not ours to the real FFTW's function of this name.
+template <class Result = void, class... Arguments>
+[[gnu::cold, gnu::noinline]] Result hand_back(const char* name, PlanPointer plan,
+                                              Arguments... arguments) {
+  log(name,
+      plan != nullptr ? "the plan is not Wingbeat's, so it goes to FFTW" : "the plan is null");
+  return plan != nullptr ? call_real_fftw<Result>(precision, name, plan, arguments...) : Result();
+}
+
+void execute_whole(const char* name, PlanPointer plan, void* in, void* out) {
+  if (const Handle* handle = Handle::of(plan)) return handle->execute(in, out);
+  hand_back(name, plan, in, out);
+}
+
+double cost_of(const char* name, PlanPointer plan) {
+  if (const Handle* handle = Handle::of(plan)) return nominal_flops(handle->request());
+  return hand_back<double>(name, plan);
+}
+
+}  // namespace
+
+extern "C" {
+
+void FFTW(execute)(PlanPointer plan) {
+  if (const Handle* handle = Handle::of(plan)) return handle->execute();
+  hand_back(__func__, plan);
+}
+
+void FFTW(execute_dft)(PlanPointer plan, Complex* in, Complex* out) {
+  execute_whole(__func__, plan, in, out);
+}
+void FFTW(execute_dft_r2c)(PlanPointer plan, Scalar* in, Complex* out) {
+  execute_whole(__func__, plan, in, out);
+}
+void FFTW(execute_dft_c2r)(PlanPointer plan, Complex* in, Scalar* out) {
+  execute_whole(__func__, plan, in, out);
+}
+void FFTW(execute_r2r)(PlanPointer plan, Scalar* in, Scalar* out) {
+  execute_whole(__func__, plan, in, out);
+}
+
+void FFTW(execute_split_dft)(PlanPointer plan, Scalar* ri, Scalar* ii, Scalar* ro, Scalar* io) {
+  const Handle* handle = Handle::of(plan);
+  if (handle == nullptr) return hand_back(__func__, plan, ri, ii, ro, io);
+  handle->execute({split(ri, ii), split(ro, io)});
+}
+void FFTW(execute_split_dft_r2c)(PlanPointer plan, Scalar* in, Scalar* ro, Scalar* io) {
+  const Handle* handle = Handle::of(plan);
+  if (handle == nullptr) return hand_back(__func__, plan, in, ro, io);
+  handle->execute({whole(in, precision), split(ro, io)});
+}
+void FFTW(execute_split_dft_c2r)(PlanPointer plan, Scalar* ri, Scalar* ii, Scalar* out) {
+  const Handle* handle = Handle::of(plan);
+  if (handle == nullptr) return hand_back(__func__, plan, ri, ii, out);
+  handle->execute({split(ri, ii), whole(out, precision)});
+}
+
+PlanPointer FFTW(copy_plan)(PlanPointer plan) {
+  Handle* handle = Handle::of(plan);
+  if (handle == nullptr) return hand_back<PlanPointer>(__func__, plan);
+  handle->retain();
+  return plan;
+}
+
+void FFTW(destroy_plan)(PlanPointer plan) {
+  if (Handle* handle = Handle::of(plan)) return handle->release();
+  if (plan != nullptr) hand_back(__func__, plan);
+}
+
+double FFTW(cost)(PlanPointer plan) { return cost_of(__func__, plan); }
+double FFTW(estimate_cost)(PlanPointer plan) { return cost_of(__func__, plan); }
+
+void FFTW(flops)(PlanPointer plan, double* add, double* mul, double* fmas) {
+  const Handle* handle = Handle::of(plan);
+  // A butterfly of radix 2 has six additions and four multiplications.
+  const double flops = handle != nullptr ? nominal_flops(handle->request()) : 0;
+  *add = std::round(0.6 * flops);
+  *mul = std::round(0.4 * flops);
+  *fmas = 0;
+  if (handle == nullptr) hand_back(__func__, plan, add, mul, fmas);
+}
+
+char* FFTW(sprint_plan)(PlanPointer plan) {
+  const Handle* handle = Handle::of(plan);
+  if (handle == nullptr) return hand_back<char*>(__func__, plan);
+  return c_string([&] { return "(wingbeat\n" + handle->explain() + ")"; });
+}
+
+void FFTW(fprint_plan)(PlanPointer plan, FILE* file) {
+  char* text = FFTW(sprint_plan)(plan);
+  if (text != nullptr && file != nullptr) std::fputs(text, file);
+  std::free(text);
+}
+
+void FFTW(print_plan)(PlanPointer plan) { FFTW(fprint_plan)(plan, stdout); }
+
+}  // extern "C"

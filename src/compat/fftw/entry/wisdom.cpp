@@ -1,0 +1,97 @@
+// Wisdom, to and from callbacks, streams, files and strings.
+
+#include "compat/fftw/wisdom.hpp"
+
+#include <sys/stat.h>
+
+#include <memory>
+
+#include "compat/fftw/entry/c_string.hpp"
+#include "compat/fftw/entry/precision.hpp"
+#include "compat/fftw/log.hpp"
+#include "compat/fftw/real_fftw.hpp"
+
+using namespace wingbeat::fftw;
+
+namespace {
+
+constexpr const char* export_failure = "wisdom not exported";
+
+struct CloseFile {
+  void operator()(FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<FILE, CloseFile>;
+
+template <class MakeSource>
+int import_from(bool given, const MakeSource& make_source) {
+  return given && guarded("wisdom not imported", [&] {
+           import_wisdom(precision, make_source());
+           return true;
+         });
+}
+
+std::string wisdom_to_replace(const char* path) {
+  // Reading a terminal or a pipe would wait.
+  struct stat status {};
+  const bool is_file = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+  const File old(is_file ? std::fopen(path, "re") : nullptr);
+  return export_wisdom(precision, old ? source_of(old.get()) : Source());
+}
+
+}  // namespace
+
+extern "C" {
+
+void FFTW(export_wisdom)(FFTW(write_char_func) write_char, void* data) {
+  if (write_char == nullptr) return;
+  guarded(export_failure, [&] {
+    for (const char character : export_wisdom(precision)) write_char(character, data);
+  });
+}
+
+void FFTW(export_wisdom_to_file)(FILE* file) {
+  if (file == nullptr) return;
+  guarded(export_failure, [&] { std::fputs(export_wisdom(precision).c_str(), file); });
+}
+
+int FFTW(export_wisdom_to_filename)(const char* path) {
+  return path != nullptr && guarded(export_failure, [&] {
+           const std::string text = wisdom_to_replace(path);
+           File file(std::fopen(path, "we"));
+           return file && std::fputs(text.c_str(), file.get()) >= 0 &&
+                  std::fclose(file.release()) == 0;
+         });
+}
+
+char* FFTW(export_wisdom_to_string)() {
+  return c_string([] { return export_wisdom(precision); });
+}
+
+int FFTW(import_wisdom)(FFTW(read_char_func) read_char, void* data) {
+  return import_from(read_char != nullptr, [&] { return [=] { return read_char(data); }; });
+}
+
+int FFTW(import_wisdom_from_file)(FILE* file) {
+  return import_from(file != nullptr, [&] { return source_of(file); });
+}
+
+int FFTW(import_wisdom_from_filename)(const char* path) {
+  const File file(path != nullptr ? std::fopen(path, "re") : nullptr);
+  return FFTW(import_wisdom_from_file)(file.get());
+}
+
+int FFTW(import_wisdom_from_string)(const char* text) {
+  return import_from(text != nullptr, [&] { return source_of(text); });
+}
+
+int FFTW(import_system_wisdom)() {
+  return FFTW(import_wisdom_from_filename)(
+      precision == wingbeat::Precision::f32 ? "/etc/fftw/wisdomf" : "/etc/fftw/wisdom");
+}
+
+void FFTW(forget_wisdom)() {
+  tell_fftw_mpi(precision, __func__);
+  guarded(__func__, [] { forget_wisdom(precision); });
+}
+
+}  // extern "C"

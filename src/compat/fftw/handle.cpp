@@ -1,0 +1,132 @@
+#include "compat/fftw/handle.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <memory>
+#include <span>
+#include <utility>
+
+#include <wingbeat/cache.hpp>
+#include <wingbeat/error.hpp>
+
+#include "compat/fftw/log.hpp"
+
+namespace wingbeat::fftw {
+namespace {
+
+Route plan_route(const Request& request, const Arrangement& arrangement,
+                 const PlanOptions& options) {
+  return {request, arrangement, cached_plan(problem_of(request, arrangement), options)};
+}
+
+/// For sides that overlap in a way that no plan takes: copies the input, and transforms the copy.
+void run_through_copy(const Request& request, const Arrays& arrays, const PlanOptions& options) {
+  Side packed{.complex = request.input.complex};
+  Extent reals = packed.complex ? 2 : 1;
+  for (const Step& step : request.input.steps) reals *= step.length;
+  Extent stride = reals;
+  for (const Step& step : request.input.steps) packed.add(step.length, stride /= step.length);
+
+  Request copy(packed.complex ? Kind::c2c : Kind::r2r, request.precision);
+  copy.input = request.input;
+  copy.output = packed;
+  copy.loops = packed.steps.size();
+  copy.input.add(1, 0);
+  copy.output.add(1, 0);
+  if (!packed.complex) copy.real_kinds = {RealKind::r2hc};
+  Request transform = request;
+  transform.input = packed;
+
+  const auto memory = std::make_unique_for_overwrite<std::byte[]>(static_cast<std::size_t>(reals) *
+                                                                  real_bytes(request.precision));
+  const Parts stage = whole(memory.get(), request.precision);
+  const auto run = [&](const Request& step, const Arrays& its) {
+    plan_route(step, Arrangement(step, its), options).run(its);
+  };
+  run(copy, {arrays.input, stage});
+  run(transform, {stage, arrays.output});
+}
+
+template <class T>
+void fill_with_nan(std::span<const Step> steps, Address first) {
+  if (steps.empty()) {
+    const T nan = std::numeric_limits<T>::quiet_NaN();
+    std::memcpy(reinterpret_cast<void*>(first), &nan, sizeof nan);
+    return;
+  }
+  for (Extent i = 0; i < steps.front().length; ++i) {
+    const auto offset = static_cast<Address>(i * steps.front().stride) * sizeof(T);
+    fill_with_nan<T>(steps.subspan(1), first + offset);
+  }
+}
+
+void spoil_output(const Request& request, const Parts& output) {
+  const auto fill =
+      request.precision == Precision::f32 ? fill_with_nan<float> : fill_with_nan<double>;
+  fill(request.output.steps, output.real);
+  if (request.output.complex) fill(request.output.steps, output.imaginary);
+}
+
+bool is_null(const Side& side, const Parts& parts) {
+  return parts.real == 0 || (side.complex && parts.imaginary == 0);
+}
+
+}  // namespace
+
+Handle::Handle(Request request, const Arrays& arrays, Route route, PlanOptions options)
+    : route_(std::move(route)),
+      first_input_(route_.arrangement().swapped ? arrays.input.imaginary : arrays.input.real),
+      first_output_(route_.arrangement().swapped ? arrays.output.imaginary : arrays.output.real),
+      arrays_(arrays),
+      request_(std::move(request)),
+      options_(std::move(options)) {}
+
+Handle::~Handle() {
+  for (Detour* detour = detours_; detour != nullptr;) {
+    delete std::exchange(detour, detour->next.load());
+  }
+}
+
+void Handle::release() {
+  if (--owners_ == 0) delete this;
+}
+
+Arrays Handle::signed_arrays(Address input, Address output) const {
+  const std::size_t bytes = real_bytes(request_.precision);
+  const Arrays arrays{{input, input + bytes}, {output, output + bytes}};
+  return route_.arrangement().swapped ? arrays.swapped() : arrays;
+}
+
+const Route& Handle::route_for(const Arrangement& arrangement) const {
+  if (arrangement == route_.arrangement()) return route_;
+  std::unique_ptr<Detour> fresh;
+  for (std::atomic<Detour*>* link = &detours_;;) {
+    Detour* detour = link->load();
+    if (detour == nullptr) {
+      if (!fresh) fresh.reset(new Detour{plan_route(request_, arrangement, options_)});
+      if (link->compare_exchange_strong(detour, fresh.get())) return fresh.release()->route;
+    }
+    if (detour->route.arrangement() == arrangement) return detour->route;
+    link = &detour->next;
+  }
+}
+
+void Handle::execute(const Arrays& arrays) const {
+  if (std::ranges::count(request_.output.steps, 0, &Step::length) > 0) return;
+  const bool no_output = is_null(request_.output, arrays.output);
+  try {
+    if (no_output || is_null(request_.input, arrays.input)) {
+      throw InvalidArgument("an array is a null pointer");
+    }
+    try {
+      route_for(Arrangement(request_, arrays)).run(arrays);
+    } catch (const InvalidArgument&) {
+      run_through_copy(request_, arrays, options_);
+    }
+  } catch (const std::exception& error) {
+    log("execution failed", error.what());
+    if (!no_output) spoil_output(request_, arrays.output);
+  }
+}
+
+}  // namespace wingbeat::fftw

@@ -1,0 +1,115 @@
+#include "compat/fftw/planner.hpp"
+
+#include <fftw3.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <wingbeat/cache.hpp>
+#include <wingbeat/error.hpp>
+
+#include "compat/fftw/handle.hpp"
+#include "compat/fftw/log.hpp"
+#include "compat/fftw/settings.hpp"
+#include "compat/fftw/wisdom.hpp"
+
+namespace wingbeat::fftw {
+namespace {
+
+using Seconds = std::chrono::duration<double>;
+
+Rigor rigor_of(unsigned flags) {
+  if ((flags & FFTW_ESTIMATE) != 0) return Rigor::estimate;
+  if ((flags & FFTW_EXHAUSTIVE) != 0) return Rigor::exhaustive;
+  return (flags & FFTW_PATIENT) != 0 ? Rigor::patient : Rigor::measure;
+}
+
+bool may_destroy_input(const Call& call) {
+  return (call.flags & FFTW_PRESERVE_INPUT) == 0 &&
+         ((call.flags & FFTW_DESTROY_INPUT) != 0 || call.kind == Kind::c2r);
+}
+
+Plan timed_plan(const Problem& problem, PlanOptions options, double time_limit) {
+  options.effort = Effort::measure;
+  options.time_limit = time_limit >= 0 ? Seconds(time_limit) : Seconds::max();
+  return Plan(problem, options);
+}
+
+Plan untimed_plan(const Problem& problem, PlanOptions options, bool was_timed) {
+  if (was_timed) {
+    // This takes the recipe from wisdom, and passes over a cached plan that is older than that.
+    options.effort = Effort::measure;
+    options.time_limit = Seconds(0);
+  }
+  return cached_plan(problem, options);
+}
+
+/// For each point of a complex transform: 5 for each halving, and more for a large prime.
+double flops_per_point(Extent length) {
+  const auto of_prime = [](double prime) {
+    const double direct = std::max(5 * std::log2(prime), 2 * prime);
+    const double by_convolution = 20 * std::log2(2 * prime);
+    return std::min(direct, by_convolution);
+  };
+  double flops = 0;
+  for (Extent factor = 2; factor * factor <= length; ++factor) {
+    for (; length % factor == 0; length /= factor) flops += of_prime(static_cast<double>(factor));
+  }
+  return length > 1 ? flops + of_prime(static_cast<double>(length)) : flops;
+}
+
+}  // namespace
+
+Handle* make_plan(Request request, const Call& call) {
+  const Arrangement arrangement(request, call.arrays);
+  const Problem problem = problem_of(request, arrangement);
+  Settings settings = settings_of(request.precision);
+  const Subject subject{problem.to_string(), settings.threads};
+  const Rigor rigor = rigor_of(call.flags);
+
+  const Recall recall = recall_plan(request.precision, subject);
+  const bool is_new = recall.rigor < rigor;
+  const bool wisdom_only = (call.flags & FFTW_WISDOM_ONLY) != 0;
+  if (wisdom_only && is_new && !recall.unreadable) {
+    throw Error(subject.spelling + ": FFTW_WISDOM_ONLY is set, and there is no such wisdom");
+  }
+  const bool was_timed = recall.rigor >= first_timed_rigor;
+  const bool times = rigor >= first_timed_rigor && !was_timed && !wisdom_only;
+
+  PlanOptions options{.threads = settings.threads,
+                      .may_overwrite_input = may_destroy_input(call),
+                      .executor = std::move(settings.executor)};
+  Route route(request, arrangement,
+              times ? timed_plan(problem, options, settings.time_limit)
+                    : untimed_plan(problem, options, was_timed));
+  if (is_new && !wisdom_only) remember_plan(request.precision, subject, rigor);
+  log("planned", subject.spelling);
+  return new Handle(std::move(request), call.arrays, std::move(route), std::move(options));
+}
+
+void clean_up(Precision precision) {
+  forget_wisdom(precision);
+  set_threads(precision, Settings().threads);
+  set_time_limit(precision, Settings().time_limit);
+  clear_caches();
+}
+
+double nominal_flops(const Request& request) {
+  const std::vector<Step>& steps = request.full_side().steps;
+  double points = 1;
+  double per_point = 0;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    points *= static_cast<double>(steps[i].length);
+    if (i < request.loops) continue;
+    const RealKind kind =
+        request.kind == Kind::r2r ? request.real_kinds[i - request.loops] : RealKind::r2hc;
+    // Type 1 is a transform of about twice the length.
+    const Extent excess = kind == RealKind::dct1 ? -1 : kind == RealKind::dst1 ? 1 : 0;
+    per_point += excess == 0 ? flops_per_point(steps[i].length)
+                             : 2 * flops_per_point(2 * (steps[i].length + excess));
+  }
+  return points * per_point * (request.kind == Kind::c2c ? 1 : 0.5);
+}
+
+}  // namespace wingbeat::fftw

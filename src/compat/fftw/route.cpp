@@ -1,0 +1,119 @@
+#include "compat/fftw/route.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+#include <utility>
+
+namespace wingbeat::fftw {
+namespace {
+
+/// The real numbers in one element of a view.
+Extent width_of(const Side& side, bool split) { return side.complex && !split ? 2 : 1; }
+
+/// Whether a side lies as a `Problem` has it by default, given the elements in its last row.
+bool is_row_major(const Side& side, Extent width, Extent last_row) {
+  Extent expected = width;
+  for (std::size_t i = side.steps.size(); i-- > 0;) {
+    const auto [length, stride] = side.steps[i];
+    if (length > 1 && stride != expected) return false;
+    const Extent room = i + 1 == side.steps.size() ? last_row : length;
+    if (__builtin_mul_overflow(expected, room, &expected)) return false;
+  }
+  return true;
+}
+
+std::vector<Extent> strides_of(std::span<const Step> steps, Extent width) {
+  std::vector<Extent> strides(steps.size());
+  std::ranges::transform(steps, strides.begin(), [&](Step step) { return step.stride / width; });
+  return strides;
+}
+
+}  // namespace
+
+Arrangement::Arrangement(const Request& request, Arrays arrays) {
+  const auto paired = [&](const Side& side, const Parts& parts) {
+    return side.even_strides && parts.imaginary - parts.real == real_bytes(request.precision);
+  };
+  const auto either_paired = [&](const Arrays& both) {
+    return paired(request.input, both.input) || paired(request.output, both.output);
+  };
+  swapped = request.kind == Kind::c2c && !either_paired(arrays) && either_paired(arrays.swapped());
+  if (swapped) arrays = arrays.swapped();
+  split_input = request.input.complex && !paired(request.input, arrays.input);
+  split_output = request.output.complex && !paired(request.output, arrays.output);
+  // The views of an in-place plan start at one address.
+  in_place = arrays.input.real == arrays.output.real &&
+             request.input.below == request.output.below &&
+             (!split_input || !split_output || arrays.input.imaginary == arrays.output.imaginary);
+}
+
+// Only what differs from the default is set, so that the problem has its shortest spelling.
+Problem problem_of(const Request& request, const Arrangement& arrangement) {
+  // The first loop is the batch, and any others are axes that are not transformed.
+  const std::size_t batched = std::min<std::size_t>(request.loops, 1);
+  const std::vector<Step>& steps = request.full_side().steps;
+  std::vector<Extent> shape(steps.size() - batched);
+  std::ranges::transform(std::span(steps).subspan(batched), shape.begin(), &Step::length);
+
+  Problem problem(request.kind, request.precision, std::move(shape));
+  if (batched > 0) problem = problem.batch(steps.front().length);
+  if (request.loops > 1) {
+    std::vector<int> axes(steps.size() - request.loops);
+    std::iota(axes.begin(), axes.end(), static_cast<int>(request.loops) - 1);
+    problem = problem.axes(std::move(axes));
+  }
+  if (request.kind == Kind::r2r) problem = problem.real_kinds(request.real_kinds);
+  if (arrangement.swapped) problem = problem.inverse();
+  // FFTW scales neither direction.
+  if (problem.direction() == Direction::inverse) problem = problem.norm(Norm::forward);
+  if (arrangement.in_place) problem = problem.in_place();
+  if (arrangement.split_input) problem = problem.input_layout(ComplexLayout::split);
+  if (arrangement.split_output) problem = problem.output_layout(ComplexLayout::split);
+
+  const auto lay_out = [&](const Side& side, bool split,
+                           Problem (Problem::*set_strides)(std::vector<Extent>) const,
+                           Problem (Problem::*set_distance)(Extent) const) {
+    const Extent width = width_of(side, split);
+    const Extent row = side.steps.back().length;
+    const bool padded = arrangement.in_place && request.halves() && !side.complex;
+    if (is_row_major(side, width, padded ? 2 * (row / 2 + 1) : row)) return;
+    problem = (problem.*set_strides)(strides_of(std::span(side.steps).subspan(batched), width));
+    if (batched > 0) problem = (problem.*set_distance)(side.steps.front().stride / width);
+  };
+  lay_out(request.input, arrangement.split_input, &Problem::input_strides,
+          &Problem::input_distance);
+  lay_out(request.output, arrangement.split_output, &Problem::output_strides,
+          &Problem::output_distance);
+  return problem;
+}
+
+Route::Window::Window(const Side& side, bool split, Precision precision)
+    : type(precision == Precision::f32 ? ElementType::float32 : ElementType::float64),
+      size(side.reach / width_of(side, split) + 1),
+      bytes_below(static_cast<std::size_t>(side.below) * real_bytes(precision)) {
+  if (width_of(side, split) == 2) {
+    type = precision == Precision::f32 ? ElementType::complex64 : ElementType::complex128;
+  }
+}
+
+Route::Route(const Request& request, const Arrangement& arrangement, Plan plan)
+    : arrangement_(arrangement),
+      whole_in_place_(!arrangement.split_input && !arrangement.split_output &&
+                      arrangement.in_place),
+      whole_apart_(!arrangement.split_input && !arrangement.split_output && !arrangement.in_place),
+      input_(request.input, arrangement.split_input, request.precision),
+      output_(request.output, arrangement.split_output, request.precision),
+      plan_(std::move(plan)) {}
+
+void Route::run(const Arrays& arrays) const {
+  const auto view = [](const Window& window, const Parts& parts, bool split) {
+    const View first = window.at(parts.real);
+    return split ? View::split(first, window.at(parts.imaginary)) : first;
+  };
+  const Arrays sides = arrangement_.swapped ? arrays.swapped() : arrays;
+  plan_.execute(view(input_, sides.input, arrangement_.split_input),
+                view(output_, sides.output, arrangement_.split_output));
+}
+
+}  // namespace wingbeat::fftw

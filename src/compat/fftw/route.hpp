@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstddef>
+
+#include <wingbeat/plan.hpp>
+
+#include "compat/fftw/request.hpp"
+
+namespace wingbeat::fftw {
+
+/// What the addresses of a request's arrays add to it, to make a `Problem`.
+struct Arrangement {
+  Arrangement(const Request& request, Arrays arrays);
+
+  bool operator==(const Arrangement&) const = default;
+
+  /// The parts of both sides are swapped back, which makes the transform an inverse.
+  bool swapped = false;
+  bool split_input = false;
+  bool split_output = false;
+  bool in_place = false;
+};
+
+Problem problem_of(const Request& request, const Arrangement& arrangement);
+
+/// The plan for one arrangement of a request's arrays.
+class Route {
+ public:
+  Route(const Request& request, const Arrangement& arrangement, Plan plan);
+
+  const Arrangement& arrangement() const { return arrangement_; }
+  const Plan& plan() const { return plan_; }
+
+  /// Throws InvalidArgument, with no data touched, if the sides overlap and are not in place.
+  void run(const Arrays& arrays) const;
+
+  /// Whether `run_whole` may be given these.
+  bool takes_whole(Address input, Address output) const {
+    return input == output ? whole_in_place_ : whole_apart_;
+  }
+  /// `run` for sides that are not split, given the lower part of each one's element (0, 0, ...).
+  void run_whole(Address input, Address output) const {
+    plan_.execute(input_.at(input), output_.at(output));
+  }
+
+ private:
+  /// A view, but for its address. A split side has two.
+  struct Window {
+    Window(const Side& side, bool split, Precision precision);
+
+    View at(Address first) const {
+      return {reinterpret_cast<void*>(first - bytes_below), type, size, MemorySpace::host};
+    }
+
+    ElementType type;
+    Extent size;
+    std::size_t bytes_below;
+  };
+
+  Arrangement arrangement_;
+  bool whole_in_place_;
+  bool whole_apart_;
+  Window input_;
+  Window output_;
+  Plan plan_;
+};
+
+}  // namespace wingbeat::fftw

@@ -1,0 +1,74 @@
+#include "compat/fftw/settings.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+#include "compat/fftw/per_precision.hpp"
+
+namespace wingbeat::fftw {
+namespace {
+
+struct Callback {
+  ParallelLoop loop = nullptr;
+  void* data = nullptr;
+};
+
+/// Looks the callback up for each run, since the program may withdraw it while plans live.
+class CallbackExecutor final : public Executor {
+ public:
+  explicit CallbackExecutor(Precision precision) : precision_(precision) {}
+
+  int concurrency() const noexcept override { return std::numeric_limits<int>::max(); }
+
+  void run(int count, Task task, void* context) override {
+    const Callback callback = *PerPrecision<Callback>(precision_);
+    std::vector<Job> jobs(static_cast<std::size_t>(count));
+    for (int index = 0; Job & job : jobs) job = {task, context, index++};
+    if (callback.loop != nullptr) {
+      callback.loop(work, reinterpret_cast<char*>(jobs.data()), sizeof(Job), count, callback.data);
+    } else {
+      for (Job& job : jobs) work(reinterpret_cast<char*>(&job));
+    }
+  }
+
+ private:
+  struct Job {
+    Task task;
+    void* context;
+    int index;
+  };
+
+  static void* work(char* bytes) {
+    const Job& job = *reinterpret_cast<const Job*>(bytes);
+    job.task(job.context, job.index);
+    return nullptr;
+  }
+
+  Precision precision_;
+};
+
+}  // namespace
+
+Settings settings_of(Precision precision) { return *PerPrecision<Settings>(precision); }
+
+void set_threads(Precision precision, int threads) {
+  PerPrecision<Settings>(precision)->threads = std::max(threads, 1);
+}
+
+void set_time_limit(Precision precision, double seconds) {
+  PerPrecision<Settings>(precision)->time_limit = seconds;
+}
+
+void set_parallel_loop(Precision precision, ParallelLoop loop, void* data) {
+  *PerPrecision<Callback>{precision} = {loop, data};
+  const PerPrecision<Settings> settings(precision);
+  // An executor that stays the same keeps its plans in the cache.
+  if (loop == nullptr) {
+    settings->executor = nullptr;
+  } else if (!settings->executor) {
+    settings->executor = std::make_shared<CallbackExecutor>(precision);
+  }
+}
+
+}  // namespace wingbeat::fftw

@@ -1,0 +1,48 @@
+#pragma once
+
+// Wisdom as FFTW's callers know it: which problems were planned and how hard, the recipes that were
+// timed for them, and any wisdom of the real FFTW, which is carried through unread.
+
+#include <compare>
+#include <optional>
+#include <string>
+
+#include <wingbeat/types.hpp>
+
+#include "compat/fftw/wisdom_text.hpp"
+
+namespace wingbeat::fftw {
+
+/// FFTW's planning flags, by rising effort.
+enum class Rigor { estimate, measure, patient, exhaustive };
+
+/// FFTW_MEASURE is what a program gets by saying nothing, and the cost model is close to what
+/// timing finds. So only a program that asks for more is made to wait.
+inline constexpr Rigor first_timed_rigor = Rigor::patient;
+
+struct Subject {
+  std::string spelling;
+  int threads;
+
+  std::strong_ordering operator<=>(const Subject&) const = default;
+};
+
+struct Recall {
+  /// The most that the subject was planned with, if it ever was.
+  std::optional<Rigor> rigor;
+  /// There is wisdom of the real FFTW, which may be for this subject.
+  bool unreadable;
+};
+
+Recall recall_plan(Precision precision, const Subject& subject);
+void remember_plan(Precision precision, const Subject& subject, Rigor rigor);
+void forget_wisdom(Precision precision);
+
+/// Adds our wisdom or FFTW's. Throws, and adds nothing, if the text is neither for this precision.
+void import_wisdom(Precision precision, const Source& source);
+
+/// FFTW's wisdom, if there is any, and then ours. `replaced` is the text that this is about to
+/// overwrite, and FFTW's part of that is kept.
+std::string export_wisdom(Precision precision, const Source& replaced = {});
+
+}  // namespace wingbeat::fftw
