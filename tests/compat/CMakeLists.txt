@@ -21,3 +21,5 @@ elseif(WINGBEAT_INSTALL)
   set_tests_properties(fortran PROPERTIES
     ENVIRONMENT "FC=${WINGBEAT_GFORTRAN};MPIEXEC=${MPIEXEC_EXECUTABLE}")
 endif()
+
+add_subdirectory(fftw)
