@@ -17,7 +17,7 @@ if(NOT WINGBEAT_GFORTRAN)
   wingbeat_left_out("the tests of the Fortran modules" "gfortran was not found")
 elseif(WINGBEAT_INSTALL)
   add_test(NAME fortran COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fortran/installed.sh
-    ${PROJECT_BINARY_DIR} "$<$<BOOL:${WINGBEAT_SANITIZE}>:-fsanitize=${WINGBEAT_SANITIZE}>")
+    ${PROJECT_BINARY_DIR} ${WINGBEAT_SANITIZE})
   set_tests_properties(fortran PROPERTIES
     ENVIRONMENT "FC=${WINGBEAT_GFORTRAN};MPIEXEC=${MPIEXEC_EXECUTABLE}")
 endif()

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs the libraries, and builds and runs the Fortran examples and tests against them.
 #
-#   installed.sh BUILD [FLAGS]
+#   installed.sh BUILD [SANITIZERS]
 set -eux
 
 here=$(dirname "$0")
@@ -9,7 +9,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cmake --install "$1" --component library --prefix "$work/prefix" >/dev/null
 cmake -S "$here" -B "$work/build" -DCMAKE_PREFIX_PATH="$work/prefix" \
-  -DCMAKE_Fortran_FLAGS="-std=f2018 -Wall -Wextra -Wpedantic -Werror -fcheck=bounds ${2-}"
+  -DCMAKE_Fortran_FLAGS="-std=f2018 -Wall -Wextra -Wpedantic -Werror -fcheck=bounds ${2:+-fsanitize=$2}"
 cmake --build "$work/build"
 
 cd "$work/build"
