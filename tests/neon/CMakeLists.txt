@@ -29,6 +29,8 @@ target_compile_definitions(neon_tests PRIVATE
 target_link_libraries(neon_tests PRIVATE wingbeat_conformance wingbeat::wingbeat GTest::gtest_main)
 add_dependencies(neon_tests neon_worker)
 wingbeat_add_sharded_test(NAME neon TARGET neon_tests SHARDS 2)
+# The longest tests start first, so that none runs alone at the end.
+set_tests_properties(neon.0 neon.1 PROPERTIES COST 100)
 
 # Never built, but it puts the worker's source before clang-tidy.
 add_library(neon_worker_source OBJECT EXCLUDE_FROM_ALL worker/worker.cpp)

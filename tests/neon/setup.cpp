@@ -105,6 +105,7 @@ TEST(Neon, IsWhatTheWorkerRuns) { EXPECT_EQ(QemuTarget().architecture(), "neon")
 
 ConformanceSetup conformance_setup() {
   return {.target = std::make_shared<QemuTarget>(),
+          .runs_every_length_twice = false,
           .sampled_lengths = 24,
           .longest_length = Extent{1} << 19,
           .random_problems = 1000,

@@ -197,7 +197,7 @@ Values run_as(Target& target, const Transform& transform, const Problem& problem
     return output.read();
   };
   const std::vector<T> numbers = run_with(workspace);
-  if (!have_same_bits(numbers, run_with({}))) {
+  if (options.runs_twice && !have_same_bits(numbers, run_with({}))) {
     throw std::runtime_error("a second run of the plan gave other bits");
   }
   Values result(output.offsets.size());

@@ -20,6 +20,8 @@ struct CheckOptions {
   bool may_overwrite_input = false;
   /// On each side of every array. With none, a sanitizer sees the reads that stray too.
   std::size_t guard_bytes = 256;
+  /// Runs the plan again with pooled workspace, which must give the same bits.
+  bool runs_twice = true;
 };
 
 /// Runs a problem on `input`, and returns its output.

@@ -17,6 +17,8 @@ struct ConformanceSetup {
   std::string skip_reason = {};
   /// Every length to here runs in each kind and precision.
   Extent every_length_to = 4096;
+  /// Without this, the second run of a plan is left to the other sweeps.
+  bool runs_every_length_twice = true;
   /// A seeded sample of lengths from there to `longest_length`, each in one kind and precision.
   int sampled_lengths = 48;
   Extent longest_length = Extent{1} << 22;

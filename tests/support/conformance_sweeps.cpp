@@ -31,7 +31,8 @@ TEST_P(Sweep, EveryLengthMeetsTheBound) {
     for (const Kind kind : {Kind::c2c, Kind::r2c, Kind::c2r}) {
       for (const Precision precision : {Precision::f32, Precision::f64}) {
         const Problem problem(kind, precision, {length});
-        EXPECT_TRUE(check(target(), problem.direction(random_direction(random))));
+        EXPECT_TRUE(check(target(), problem.direction(random_direction(random)),
+                          {.runs_twice = setup().runs_every_length_twice}));
       }
     }
     if (has_failed_enough()) return;
