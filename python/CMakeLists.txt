@@ -38,12 +38,16 @@ function(wingbeat_assemble_python target folder)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${folder}/wingbeat)
 endfunction()
 
+# All that a wheel needs built.
+add_custom_target(wingbeat_wheel)
+
 # An extension module of the package, `wingbeat.name`, built from the remaining arguments.
 function(wingbeat_python_module target name)
   nanobind_add_module(${target} STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN wingbeat ${ARGN})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} INSTALL_RPATH $ORIGIN
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/python/wingbeat)
   target_link_libraries(${target} PRIVATE wingbeat)
+  add_dependencies(wingbeat_wheel ${target})
   install(TARGETS ${target} LIBRARY DESTINATION wingbeat COMPONENT python EXCLUDE_FROM_ALL)
 endfunction()
 

@@ -29,22 +29,24 @@ def promoted(dtype: str) -> str:
     return "float32" if "float" in dtype else "float64"
 
 
-def _fitted(
-    framework: Framework, x: Array, dtype: str, lengths: Shape, axes: tuple[int, ...]
-) -> tuple[Array, bool]:
-    """`x` as `dtype`, cut or padded to `lengths`; and whether that is a copy."""
-    shape = list(x.shape)
+def _resized(shape: Shape, lengths: Shape, axes: tuple[int, ...]) -> Shape:
+    resized = list(shape)
     for axis, length in zip(axes, lengths, strict=True):
-        shape[axis] = length
-    if any(x.shape[axis] > shape[axis] for axis in axes):
-        x = x[tuple([slice(min(pair)) for pair in zip(shape, x.shape, strict=True)])]
+        resized[axis] = length
+    return tuple(resized)
+
+
+def _fitted(framework: Framework, x: Array, dtype: str, shape: Shape) -> tuple[Array, bool]:
+    """`x` as `dtype`, cut or padded to `shape`; and whether that is a copy."""
+    kept = tuple(map(min, shape, x.shape))
+    if kept != x.shape:
+        x = x[tuple(map(slice, kept))]
     converts = framework.dtype(x) != dtype
-    pads = x.shape != tuple(shape)
     if converts:
         x = framework.astype(x, dtype)
-    if pads:
-        x = framework.pad(x, tuple(shape))
-    return x, converts or pads
+    if kept != shape:
+        x = framework.pad(x, shape)
+    return x, converts or kept != shape
 
 
 def call(
@@ -86,7 +88,7 @@ def call(
     elif kind == "c2r":
         dtype = COMPLEX_OF.get(dtype, dtype)
         lengths = (*lengths[:-1], length // 2 + 1)
-    elif kind == "dct1" and 1 in lengths:
+    elif kind == "dct1" and 1 in lengths and 0 not in _resized(shape, lengths, axes):
         raise _TooShort("a DCT of type 1 needs 2 points or more on each axis")
     transform = Transform(
         kind,
@@ -101,8 +103,9 @@ def call(
     )
 
     copied = False
-    if dtype != given or (size is not None and lengths != tuple([shape[a] for a in axes])):
-        x, copied = _fitted(framework, x, dtype, lengths, axes)
+    wanted = shape if size is None else _resized(shape, lengths, axes)
+    if dtype != given or wanted != shape:
+        x, copied = _fitted(framework, x, dtype, wanted)
     if plan is not None:
         return framework.apply(plan._serving(transform, framework, x), x, False)
     return framework.apply(transform, x, copied or bool(overwrite_x))
