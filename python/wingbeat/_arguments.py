@@ -21,6 +21,7 @@ def norm_of(norm: Norm) -> str:
 
 def integers(values: Any, name: str) -> list[int]:
     listed: Any = values
+    # Asking an abstract class is slow, and most are tuples.
     if not isinstance(values, tuple) and isinstance(values, Number):
         listed = (values,)
     try:
@@ -44,24 +45,20 @@ def axes_of(axes: Integers, rank: int) -> tuple[int, ...]:
     return counted
 
 
-def one_axis(
-    shape: Shape, n: SupportsIndex | None, axis: SupportsIndex, halved: bool
-) -> tuple[Shape, tuple[int, ...]]:
+def one_axis(shape: Shape, n: int | None, axis: int, halved: bool) -> tuple[Shape, tuple[int, ...]]:
     """The length to transform and its axis. `halved` says that the array is half a spectrum."""
-    if n is not None:
-        # SciPy takes 0 for the one sample that a single bin holds.
-        length = operator.index(n) or int(halved)
-        if length < 1:
-            raise too_few(length)
+    if halved and n == 0:
+        n = 1  # SciPy takes it for the one sample that a single bin holds.
+    if n is not None and n < 1:
+        raise too_few(n)
     rank = len(shape)
-    index = operator.index(axis)
-    if not -rank <= index < rank:
-        raise IndexError(f"axis {index} is out of range for an array of {rank} dimensions")
+    if not -rank <= axis < rank:
+        raise IndexError(f"axis {axis} is out of range for an array of {rank} dimensions")
     if n is None:
-        length = 2 * (shape[index] - 1) if halved else shape[index]
-        if length < 1:
-            raise too_few(length)
-    return (length,), (index if index < 0 else index - rank,)
+        n = 2 * (shape[axis] - 1) if halved else shape[axis]
+        if n < 1:
+            raise too_few(n)
+    return (n,), (axis if axis < 0 else axis - rank,)
 
 
 def many_axes(

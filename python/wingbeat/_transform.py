@@ -47,9 +47,13 @@ class Transform(NamedTuple):
             return tuple(lengths), (REAL_OF if kind == "c2r" else COMPLEX_OF)[dtype]
         return shape, COMPLEX_OF[dtype] if kind == "r2f" else dtype
 
+    def settings(self) -> tuple[str, bool, tuple[int, ...], str, bool, int, str, _core.Plan | None]:
+        """The last arguments of `_core.transform`."""
+        return self[:8]
+
     def run(self, stream: int, output: object, x: object, scratch: bool = False) -> None:
         """Transforms exported arrays, in place if they are one."""
-        _core.transform(stream, output, x, scratch, *self[:8])
+        _core.transform(stream, output, x, scratch, *self.settings())
 
     def evaluate(self, framework: Framework, x: Array, scratch: bool) -> Array:
         given = framework.dtype(x)

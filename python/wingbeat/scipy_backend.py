@@ -8,6 +8,8 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from wingbeat import fft
 from wingbeat._errors import Unsupported
 from wingbeat._frameworks import NUMPY, framework_of
@@ -33,10 +35,10 @@ def __ua_function__(
     function = _FUNCTIONS.get(method.__name__)
     if function is None:
         return NotImplemented
-    if args:
-        args = (_as_scipy_takes(args[0]), *args[1:])
-    else:
+    if not args:
         kwargs = {k: _as_scipy_takes(v) if k in ("x", "a", "A") else v for k, v in kwargs.items()}
+    elif type(args[0]) is not np.ndarray:
+        args = (_as_scipy_takes(args[0]), *args[1:])
     workers = sys.modules["scipy.fft"].get_workers()
     try:
         if workers == 1:

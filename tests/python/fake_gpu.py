@@ -16,7 +16,7 @@ import numpy as np
 from wingbeat import _core
 
 _emulator = ctypes.CDLL(_core.__file__)
-_capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
 )
 _CPU, _CUDA = 1, 2
@@ -110,7 +110,7 @@ class Array:
         assert stream in (-1, _streams[self.device] or 1), "not the current stream"
         capsule = self.view.__dlpack__(max_version=max_version)
         name, offset = (b"dltensor_versioned", 40) if max_version else (b"dltensor", 8)
-        device = (ctypes.c_int32 * 2).from_address(_capsule_pointer(capsule, name) + offset)
+        device = (ctypes.c_int32 * 2).from_address(capsule_pointer(capsule, name) + offset)
         device[:] = self.__dlpack_device__()
         return capsule
 

@@ -42,11 +42,21 @@ def pytest_configure():
     scipy.fft.set_global_backend(CountingBackend)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    """Swaps the names that a module of tests imports, for as long as it is being imported."""
+    with pytest.MonkeyPatch.context() as patch:
+        if isinstance(collector, pytest.Module):
+            for name in HELPERS:
+                for module in (scipy.fft._helper, scipy.fft._fftlog):
+                    patch.setattr(module, name, getattr(wingbeat.fft, name), raising=False)
+            for name in DISPATCHED if "_pocketfft" in collector.path.parts else ():
+                for module in (scipy.fft._pocketfft, scipy.fft._pocketfft.realtransforms):
+                    patch.setattr(module, name, getattr(scipy.fft, name), raising=False)
+        return (yield)
+
+
 def pytest_collection_modifyitems(items):
-    for module in {item.module for item in items}:
-        for name in DISPATCHED + HELPERS:
-            if callable(getattr(module, name, None)):
-                setattr(module, name, getattr(wingbeat.fft if name in HELPERS else scipy.fft, name))
     for item in items:
         for pattern, reason in EXPECTED_TO_FAIL.items():
             if pattern in item.nodeid:

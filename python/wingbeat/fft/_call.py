@@ -1,21 +1,33 @@
-"""The one path of every transform: read the arguments, convert, cut or pad, and run."""
+"""The one path of every transform: read the arguments, convert, cut or pad, and run.
 
-from collections.abc import Callable
-from typing import Any
+Reading them takes longer than a short transform, so what comes of it is remembered.
+"""
 
-from wingbeat import _effort
-from wingbeat._arguments import Norm, norm_of
+import functools
+import operator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wingbeat import _core, _effort
+from wingbeat._arguments import Norm, integers, many_axes, norm_of, one_axis
 from wingbeat._errors import InvalidArgument, Unsupported
 from wingbeat._frameworks import Array, Framework, Shape, framework_of
 from wingbeat._plan import Plan
 from wingbeat._transform import COMPLEX_OF, REAL_OF, Transform
 from wingbeat._workers import threads_for
 
-_ReadAxes = Callable[[Shape, Any, Any, bool], tuple[Shape, tuple[int, ...]]]
-
 
 class _TooShort(InvalidArgument, RuntimeError):
     """SciPy's error for this is a RuntimeError."""
+
+
+class _Job(NamedTuple):
+    """A transform, and the shape and dtype that its input must be given."""
+
+    transform: Transform
+    shape: Shape
+    dtype: str
 
 
 def promoted(dtype: str) -> str:
@@ -29,83 +41,120 @@ def promoted(dtype: str) -> str:
     return "float32" if "float" in dtype else "float64"
 
 
-def _resized(shape: Shape, lengths: Shape, axes: tuple[int, ...]) -> Shape:
-    resized = list(shape)
-    for axis, length in zip(axes, lengths, strict=True):
-        resized[axis] = length
-    return tuple(resized)
-
-
-def _fitted(framework: Framework, x: Array, dtype: str, shape: Shape) -> tuple[Array, bool]:
-    """`x` as `dtype`, cut or padded to `shape`; and whether that is a copy."""
-    kept = tuple(map(min, shape, x.shape))
-    if kept != x.shape:
-        x = x[tuple(map(slice, kept))]
-    converts = framework.dtype(x) != dtype
-    if converts:
-        x = framework.astype(x, dtype)
-    if kept != shape:
-        x = framework.pad(x, shape)
-    return x, converts or kept != shape
-
-
-def call(
-    kind: str,
-    inverse: bool,
-    read_axes: _ReadAxes,
-    x: Any,
-    size: object,
-    where: object,
-    norm: Norm,
-    overwrite_x: bool,
-    workers: int | None,
-    plan: Plan | None = None,
-    orthogonalize: bool = False,
-) -> Array:
-    """`read_axes` reads `size` and `where`, which are `n` and `axis`, or `s` and `axes`."""
-    if plan is not None and not isinstance(plan, Plan):
-        raise Unsupported("a precomputed plan must be a wingbeat.Plan")
-    framework = framework_of(x)
-    x = framework.asarray(x)
-    shape = x.shape
-    given = framework.dtype(x)
+@functools.lru_cache(maxsize=1024)
+def _job(shape: Shape, given: str, mirrors: bool, request: tuple[Any, ...]) -> _Job | None:
+    """None if no axis is transformed. With `mirrors`, a real input need not be made complex."""
+    kind, inverse, size, where, norm, orthogonalize, threads, effort = request
     dtype = promoted(given)
     if kind == "r2c" and dtype in REAL_OF:
         raise TypeError("x must be a real sequence")
+    read_axes = one_axis if isinstance(where, int) else many_axes
     lengths, axes = read_axes(shape, size, where, kind == "c2r")
-    threads = threads_for(workers)
     if not axes:
         if kind in ("r2c", "c2r"):
             raise ValueError("at least 1 axis must be transformed")
-        return x
-    length = lengths[-1]
+        return None
 
-    if kind == "c2c" and dtype in COMPLEX_OF:
-        if plan is None and framework.on_host(x):
-            kind = "r2f"
-        else:
-            dtype = COMPLEX_OF[dtype]
-    elif kind == "c2r":
+    wanted = list(shape)
+    for axis, length in zip(axes, lengths, strict=True):
+        wanted[axis] = length // 2 + 1 if kind == "c2r" and axis == axes[-1] else length
+    if kind == "c2c" and dtype in COMPLEX_OF and mirrors:
+        kind = "r2f"
+    elif kind in ("c2c", "c2r"):
         dtype = COMPLEX_OF.get(dtype, dtype)
-        lengths = (*lengths[:-1], length // 2 + 1)
-    elif kind == "dct1" and 1 in lengths and 0 not in _resized(shape, lengths, axes):
+    elif kind == "dct1" and 1 in lengths and 0 not in wanted:
         raise _TooShort("a DCT of type 1 needs 2 points or more on each axis")
     transform = Transform(
-        kind,
-        inverse,
-        axes,
-        norm_of(norm),
-        orthogonalize,
-        threads,
-        _effort.default.effort,
-        None,
-        length,
+        kind, inverse, axes, norm_of(norm), orthogonalize, threads, effort, None, lengths[-1]
     )
+    return _Job(transform, tuple(wanted), dtype)
 
-    copied = False
-    wanted = shape if size is None else _resized(shape, lengths, axes)
-    if dtype != given or wanted != shape:
-        x, copied = _fitted(framework, x, dtype, wanted)
+
+@functools.lru_cache(maxsize=1024)
+def _shortcut(
+    shape: Shape, dtype: np.dtype[Any], request: tuple[Any, ...]
+) -> tuple[Shape, np.dtype[Any], tuple[Any, ...]] | None:
+    """For a NumPy array that is fit as it is: the result's shape and dtype, and the settings."""
+    job = _job(shape, dtype.name, True, request)
+    if job is None or (job.shape, job.dtype) != (shape, dtype.name) or not dtype.isnative:
+        return None
+    result_shape, result_dtype = job.transform.result(shape, job.dtype)
+    return None if 0 in shape else (result_shape, np.dtype(result_dtype), job.transform.settings())
+
+
+def _fitted(framework: Framework, x: Array, job: _Job) -> tuple[Array, bool]:
+    """`x` converted, and cut or padded; and whether that is a copy."""
+    kept = tuple(map(min, job.shape, x.shape))
+    if kept != x.shape:
+        x = x[tuple(map(slice, kept))]
+    converts = framework.dtype(x) != job.dtype
+    if converts:
+        x = framework.astype(x, job.dtype)
+    if kept != job.shape:
+        x = framework.pad(x, job.shape)
+    return x, converts or kept != job.shape
+
+
+def _run(x: Any, request: tuple[Any, ...], overwrite_x: bool, plan: Plan | None) -> Array:
     if plan is not None:
-        return framework.apply(plan._serving(transform, framework, x), x, False)
-    return framework.apply(transform, x, copied or bool(overwrite_x))
+        if not isinstance(plan, Plan):
+            raise Unsupported("a precomputed plan must be a wingbeat.Plan")
+    elif (
+        type(x) is np.ndarray
+        and not overwrite_x
+        and (known := _shortcut(x.shape, x.dtype, request))
+    ):
+        shape, dtype, settings = known
+        result = np.empty(shape, dtype)
+        _core.transform(0, result, x, False, *settings)
+        return result
+
+    framework = framework_of(x)
+    x = framework.asarray(x)
+    given = framework.dtype(x)
+    job = _job(x.shape, given, plan is None and framework.on_host(x), request)
+    if job is None:
+        return x
+    copied = False
+    if job.dtype != given or job.shape != x.shape:
+        x, copied = _fitted(framework, x, job)
+    if plan is not None:
+        return framework.apply(plan._serving(job.transform, framework, x), x, False)
+    return framework.apply(job.transform, x, copied or bool(overwrite_x))
+
+
+def along_axis(
+    kind: str,
+    inverse: bool,
+    x: Any,
+    n: Any,
+    axis: Any,
+    norm: Norm,
+    overwrite_x: bool,
+    workers: int | None,
+    plan: Plan | None,
+    orthogonalize: bool = False,
+) -> Array:
+    n, axis = None if n is None else operator.index(n), operator.index(axis)
+    threads, effort = threads_for(workers), _effort.default.effort
+    request = (kind, inverse, n, axis, norm, orthogonalize, threads, effort)
+    return _run(x, request, overwrite_x, plan)
+
+
+def over_axes(
+    kind: str,
+    inverse: bool,
+    x: Any,
+    s: Any,
+    axes: Any,
+    norm: Norm,
+    overwrite_x: bool,
+    workers: int | None,
+    plan: Plan | None,
+    orthogonalize: bool = False,
+) -> Array:
+    axes = None if axes is None else tuple(integers(axes, "axes"))
+    s = None if s is None else tuple(integers(s, "shape"))
+    threads, effort = threads_for(workers), _effort.default.effort
+    request = (kind, inverse, s, axes, norm, orthogonalize, threads, effort)
+    return _run(x, request, overwrite_x, plan)

@@ -2,10 +2,10 @@
 
 from typing import Any, SupportsIndex
 
-from wingbeat._arguments import Integers, Norm, many_axes, one_axis
+from wingbeat._arguments import Integers, Norm
 from wingbeat._frameworks import Array
 from wingbeat._plan import Plan
-from wingbeat.fft._call import call
+from wingbeat.fft._call import along_axis, over_axes
 
 
 def fft(
@@ -19,7 +19,7 @@ def fft(
     plan: Plan | None = None,
 ) -> Array:
     """The discrete Fourier transform along one axis."""
-    return call("c2c", False, one_axis, x, n, axis, norm, overwrite_x, workers, plan)
+    return along_axis("c2c", False, x, n, axis, norm, overwrite_x, workers, plan)
 
 
 def ifft(
@@ -33,7 +33,7 @@ def ifft(
     plan: Plan | None = None,
 ) -> Array:
     """The inverse of `fft`, along one axis."""
-    return call("c2c", True, one_axis, x, n, axis, norm, overwrite_x, workers, plan)
+    return along_axis("c2c", True, x, n, axis, norm, overwrite_x, workers, plan)
 
 
 def rfft(
@@ -50,7 +50,7 @@ def rfft(
 
     Of n points, it gives bins 0 to n // 2.
     """
-    return call("r2c", False, one_axis, x, n, axis, norm, overwrite_x, workers, plan)
+    return along_axis("r2c", False, x, n, axis, norm, overwrite_x, workers, plan)
 
 
 def irfft(
@@ -67,7 +67,7 @@ def irfft(
 
     The result is real, with `n` points: by default 2 (m - 1), for m in `x`.
     """
-    return call("c2r", True, one_axis, x, n, axis, norm, overwrite_x, workers, plan)
+    return along_axis("c2r", True, x, n, axis, norm, overwrite_x, workers, plan)
 
 
 def hfft(
@@ -84,7 +84,7 @@ def hfft(
 
     The result is real, with `n` points: by default 2 (m - 1), for m in `x`.
     """
-    return call("c2r", False, one_axis, x, n, axis, norm, overwrite_x, workers, plan)
+    return along_axis("c2r", False, x, n, axis, norm, overwrite_x, workers, plan)
 
 
 def ihfft(
@@ -101,7 +101,7 @@ def ihfft(
 
     Of n points, it gives bins 0 to n // 2.
     """
-    return call("r2c", True, one_axis, x, n, axis, norm, overwrite_x, workers, plan)
+    return along_axis("r2c", True, x, n, axis, norm, overwrite_x, workers, plan)
 
 
 def fft2(
@@ -115,7 +115,7 @@ def fft2(
     plan: Plan | None = None,
 ) -> Array:
     """The discrete Fourier transform over the last two axes, or `axes`."""
-    return call("c2c", False, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+    return over_axes("c2c", False, x, s, axes, norm, overwrite_x, workers, plan)
 
 
 def ifft2(
@@ -129,7 +129,7 @@ def ifft2(
     plan: Plan | None = None,
 ) -> Array:
     """The inverse of `fft2`, over the last two axes, or `axes`."""
-    return call("c2c", True, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+    return over_axes("c2c", True, x, s, axes, norm, overwrite_x, workers, plan)
 
 
 def rfft2(
@@ -146,7 +146,7 @@ def rfft2(
 
     The last axis listed is halved: of n points, it keeps bins 0 to n // 2.
     """
-    return call("r2c", False, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+    return over_axes("r2c", False, x, s, axes, norm, overwrite_x, workers, plan)
 
 
 def irfft2(
@@ -163,7 +163,7 @@ def irfft2(
 
     The result is real, of shape `s`. By default its last axis has 2 (m - 1) points, for m in `x`.
     """
-    return call("c2r", True, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+    return over_axes("c2r", True, x, s, axes, norm, overwrite_x, workers, plan)
 
 
 def hfft2(
@@ -180,7 +180,7 @@ def hfft2(
 
     The result is real, of shape `s`. By default its last axis has 2 (m - 1) points, for m in `x`.
     """
-    return call("c2r", False, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+    return over_axes("c2r", False, x, s, axes, norm, overwrite_x, workers, plan)
 
 
 def ihfft2(
@@ -197,7 +197,7 @@ def ihfft2(
 
     The last axis listed is halved: of n points, it keeps bins 0 to n // 2.
     """
-    return call("r2c", True, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+    return over_axes("r2c", True, x, s, axes, norm, overwrite_x, workers, plan)
 
 
 def fftn(
@@ -211,7 +211,7 @@ def fftn(
     plan: Plan | None = None,
 ) -> Array:
     """The discrete Fourier transform over all the axes, or `axes`."""
-    return call("c2c", False, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+    return over_axes("c2c", False, x, s, axes, norm, overwrite_x, workers, plan)
 
 
 def ifftn(
@@ -225,7 +225,7 @@ def ifftn(
     plan: Plan | None = None,
 ) -> Array:
     """The inverse of `fftn`, over all the axes, or `axes`."""
-    return call("c2c", True, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+    return over_axes("c2c", True, x, s, axes, norm, overwrite_x, workers, plan)
 
 
 def rfftn(
@@ -242,7 +242,7 @@ def rfftn(
 
     The last axis listed is halved: of n points, it keeps bins 0 to n // 2.
     """
-    return call("r2c", False, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+    return over_axes("r2c", False, x, s, axes, norm, overwrite_x, workers, plan)
 
 
 def irfftn(
@@ -259,7 +259,7 @@ def irfftn(
 
     The result is real, of shape `s`. By default its last axis has 2 (m - 1) points, for m in `x`.
     """
-    return call("c2r", True, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+    return over_axes("c2r", True, x, s, axes, norm, overwrite_x, workers, plan)
 
 
 def hfftn(
@@ -276,7 +276,7 @@ def hfftn(
 
     The result is real, of shape `s`. By default its last axis has 2 (m - 1) points, for m in `x`.
     """
-    return call("c2r", False, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+    return over_axes("c2r", False, x, s, axes, norm, overwrite_x, workers, plan)
 
 
 def ihfftn(
@@ -293,4 +293,4 @@ def ihfftn(
 
     The last axis listed is halved: of n points, it keeps bins 0 to n // 2.
     """
-    return call("r2c", True, many_axes, x, s, axes, norm, overwrite_x, workers, plan)
+    return over_axes("r2c", True, x, s, axes, norm, overwrite_x, workers, plan)

@@ -3,9 +3,9 @@
 import operator
 from typing import Any, SupportsIndex
 
-from wingbeat._arguments import Integers, Norm, many_axes, one_axis
+from wingbeat._arguments import Integers, Norm
 from wingbeat._frameworks import Array
-from wingbeat.fft._call import call
+from wingbeat.fft._call import along_axis, over_axes
 
 
 def _kind(family: str, number: SupportsIndex) -> str:
@@ -30,7 +30,7 @@ def dct(
 ) -> Array:
     """The discrete cosine transform of `type` 1 to 4, along one axis."""
     kind, weighted = _kind("dct", type), _weighted(norm, orthogonalize)
-    return call(kind, False, one_axis, x, n, axis, norm, overwrite_x, workers, None, weighted)
+    return along_axis(kind, False, x, n, axis, norm, overwrite_x, workers, None, weighted)
 
 
 def idct(
@@ -45,7 +45,7 @@ def idct(
 ) -> Array:
     """The inverse of `dct` of the same `type`, along one axis."""
     kind, weighted = _kind("dct", type), _weighted(norm, orthogonalize)
-    return call(kind, True, one_axis, x, n, axis, norm, overwrite_x, workers, None, weighted)
+    return along_axis(kind, True, x, n, axis, norm, overwrite_x, workers, None, weighted)
 
 
 def dst(
@@ -60,7 +60,7 @@ def dst(
 ) -> Array:
     """The discrete sine transform of `type` 1 to 4, along one axis."""
     kind, weighted = _kind("dst", type), _weighted(norm, orthogonalize)
-    return call(kind, False, one_axis, x, n, axis, norm, overwrite_x, workers, None, weighted)
+    return along_axis(kind, False, x, n, axis, norm, overwrite_x, workers, None, weighted)
 
 
 def idst(
@@ -75,7 +75,7 @@ def idst(
 ) -> Array:
     """The inverse of `dst` of the same `type`, along one axis."""
     kind, weighted = _kind("dst", type), _weighted(norm, orthogonalize)
-    return call(kind, True, one_axis, x, n, axis, norm, overwrite_x, workers, None, weighted)
+    return along_axis(kind, True, x, n, axis, norm, overwrite_x, workers, None, weighted)
 
 
 def dctn(
@@ -91,7 +91,7 @@ def dctn(
 ) -> Array:
     """The discrete cosine transform of `type` 1 to 4, over all the axes, or `axes`."""
     kind, weighted = _kind("dct", type), _weighted(norm, orthogonalize)
-    return call(kind, False, many_axes, x, s, axes, norm, overwrite_x, workers, None, weighted)
+    return over_axes(kind, False, x, s, axes, norm, overwrite_x, workers, None, weighted)
 
 
 def idctn(
@@ -106,7 +106,7 @@ def idctn(
 ) -> Array:
     """The inverse of `dctn` of the same `type`, over all the axes, or `axes`."""
     kind, weighted = _kind("dct", type), _weighted(norm, orthogonalize)
-    return call(kind, True, many_axes, x, s, axes, norm, overwrite_x, workers, None, weighted)
+    return over_axes(kind, True, x, s, axes, norm, overwrite_x, workers, None, weighted)
 
 
 def dstn(
@@ -121,7 +121,7 @@ def dstn(
 ) -> Array:
     """The discrete sine transform of `type` 1 to 4, over all the axes, or `axes`."""
     kind, weighted = _kind("dst", type), _weighted(norm, orthogonalize)
-    return call(kind, False, many_axes, x, s, axes, norm, overwrite_x, workers, None, weighted)
+    return over_axes(kind, False, x, s, axes, norm, overwrite_x, workers, None, weighted)
 
 
 def idstn(
@@ -136,4 +136,4 @@ def idstn(
 ) -> Array:
     """The inverse of `dstn` of the same `type`, over all the axes, or `axes`."""
     kind, weighted = _kind("dst", type), _weighted(norm, orthogonalize)
-    return call(kind, True, many_axes, x, s, axes, norm, overwrite_x, workers, None, weighted)
+    return over_axes(kind, True, x, s, axes, norm, overwrite_x, workers, None, weighted)
