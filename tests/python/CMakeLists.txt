@@ -35,4 +35,10 @@ function(wingbeat_pytest name folder)
     ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/${folder};${environment}")
 endfunction()
 
-wingbeat_pytest(core python test_library.py test_properties.py)
+wingbeat_pytest(core python test_examples.py test_fft.py test_library.py test_plan.py test_threads.py)
+wingbeat_pytest(properties python test_properties.py)
+wingbeat_pytest(scipy_suite python -p scipy_routing -W ignore --pyargs scipy.fft)
+wingbeat_pytest(emulated_gpu python-emulated test_emulated_gpu.py)
+# `make test` does not install the frameworks, and pytest's status for "all skipped" is 5.
+wingbeat_pytest(frameworks python test_cupy.py test_jax.py test_torch.py)
+set_tests_properties(python.frameworks PROPERTIES SKIP_RETURN_CODE 5)
