@@ -1,4 +1,5 @@
 wingbeat_layer(wingbeat_plan
+  bound_planner.cpp
   bridge.cpp
   cache.cpp
   dct.cpp
