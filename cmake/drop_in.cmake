@@ -1,3 +1,14 @@
+# A build tree's usual search path has an empty entry, for which a preloaded library would look in
+# the current folder of every program. At the top level the installed path serves there too. Inside
+# another project, the library is built only if that links or installs it.
+function(wingbeat_set_preloadable target)
+  if(PROJECT_IS_TOP_LEVEL)
+    set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+  elseif(NOT WINGBEAT_INSTALL)
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+endfunction()
+
 # wingbeat_drop_in(name DESCRIPTION text OBJECTS object_library EXPORTS version_script
 #                  [HEADERS folder])
 #
@@ -16,6 +27,7 @@ function(wingbeat_drop_in name)
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} INSTALL_RPATH "$ORIGIN"
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
     LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
+  wingbeat_set_preloadable(${target})
   set(cflags "")
   if(arg_HEADERS)
     target_include_directories(${target} INTERFACE
