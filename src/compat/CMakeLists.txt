@@ -12,4 +12,5 @@ endif()
 include(${PROJECT_SOURCE_DIR}/cmake/wingbeat-fortran.cmake)
 wingbeat_add_fortran_modules(${CMAKE_CURRENT_SOURCE_DIR}/fortran)
 
+add_subdirectory(cufft)
 add_subdirectory(fftw)

@@ -22,4 +22,5 @@ elseif(WINGBEAT_INSTALL)
     ENVIRONMENT "FC=${WINGBEAT_GFORTRAN};MPIEXEC=${MPIEXEC_EXECUTABLE}")
 endif()
 
+add_subdirectory(cufft)
 add_subdirectory(fftw)
