@@ -15,7 +15,8 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 unset PYTHONPATH
 
-# The release preset's flags and depth of folder, so that ccache serves the library.
+# The release preset's compiler, flags and depth of folder, so that ccache serves the library.
+export CXX="${CXX:-c++}"
 settings="--config-settings=cmake.define.WINGBEAT_WERROR=ON --config-settings=build-dir=build"
 
 git clone --quiet "$root" source

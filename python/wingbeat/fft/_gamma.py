@@ -17,7 +17,6 @@ _STIRLING_FROM = 8
 def log_gamma(x: float, y: npt.NDArray[Any]) -> npt.NDArray[Any]:
     """A logarithm of Gamma(x + iy), on any branch. No y may be 0."""
     height = np.abs(y)
-    result: npt.NDArray[Any]
     if x < 0:
         # Euler's reflection, with the sine in a form that cannot overflow.
         angle = 1j * np.pi * (math.remainder(x, 2) + 1j * height)
@@ -32,7 +31,7 @@ def log_gamma(x: float, y: npt.NDArray[Any]) -> npt.NDArray[Any]:
         series = np.polyval(_STIRLING[::-1], z**-2) / z
         result = (z - 0.5) * np.log(z) - z + 0.5 * math.log(math.tau) + series - np.log(product)
     result.imag[y < 0] *= -1
-    return result
+    return np.asarray(result)
 
 
 def _is_pole(x: float) -> bool:
