@@ -36,6 +36,9 @@ class Framework(ABC):
     Arrays also have `shape`, `ndim`, slices and arithmetic, which need no adapter.
     """
 
+    places_work = False
+    """Whether the framework may run work on another device than the one where its input lies."""
+
     @abstractmethod
     def namespace(self, x: Array) -> Any:
         """The module of the framework's functions."""

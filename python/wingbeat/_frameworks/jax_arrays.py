@@ -78,6 +78,8 @@ _thread = _PerThread()
 
 
 class Jax(Framework):
+    places_work = True
+
     def namespace(self, x: Array) -> Any:
         return jnp
 

@@ -112,7 +112,8 @@ def _run(x: Any, request: tuple[Any, ...], overwrite_x: bool, plan: Plan | None)
     framework = framework_of(x)
     x = framework.asarray(x)
     given = framework.dtype(x)
-    job = _job(x.shape, given, plan is None and framework.on_host(x), request)
+    mirrors = plan is None and not framework.places_work and framework.on_host(x)
+    job = _job(x.shape, given, mirrors, request)
     if job is None:
         return x
     copied = False

@@ -1,7 +1,7 @@
 """Frequencies, shifts and fast lengths."""
 
+import functools
 import operator
-from collections.abc import Iterator
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -13,7 +13,7 @@ from wingbeat._frameworks import Array, framework_of
 _LARGEST_TARGET = (2**64 - 1) // 11 + 1
 
 
-def _odd_smooth_numbers(limit: int, real: bool) -> Iterator[int]:
+def _odd_smooth_numbers(limit: int, real: bool) -> list[int]:
     """Those up to `limit` whose factors are 3 and 5, and for complex data 7 and 11."""
     numbers = [1]
     for prime in (3, 5) if real else (3, 5, 7, 11):
@@ -21,33 +21,31 @@ def _odd_smooth_numbers(limit: int, real: bool) -> Iterator[int]:
         for number in numbers:
             if number * prime <= limit:
                 numbers.append(number * prime)
-    return iter(numbers)
+    return numbers
 
 
-def _target(target: SupportsIndex) -> int:
-    length = operator.index(target)
+@functools.lru_cache(maxsize=1024)
+def _fast_lengths(length: int, real: bool) -> tuple[int, int]:
+    """The nearest at or below `length`, and at or above it."""
     if length < 0:
         raise ValueError("Target length must be positive")
     if length > _LARGEST_TARGET:
         raise ValueError(f"Target length is too large to perform an FFT: {length}")
-    return length
+    if length == 0:
+        return 0, 0
+    odds = _odd_smooth_numbers(2 * length, real)
+    below = max(odd << ((length // odd).bit_length() - 1) for odd in odds if odd <= length)
+    return below, min(odd << ((length - 1) // odd).bit_length() for odd in odds)
 
 
 def next_fast_len(target: SupportsIndex, real: bool = False) -> int:
     """The least length from `target` up whose prime factors are at most 11, or 5 if `real`."""
-    length = _target(target)
-    if length == 0:
-        return 0
-    candidates = _odd_smooth_numbers(2 * length, real)
-    return min(odd << ((length - 1) // odd).bit_length() for odd in candidates)
+    return _fast_lengths(operator.index(target), bool(real))[1]
 
 
 def prev_fast_len(target: SupportsIndex, real: bool = False) -> int:
     """The greatest length up to `target` whose prime factors are at most 11, or 5 if `real`."""
-    length = _target(target)
-    if length == 0:
-        return 0
-    return max(odd << (length // odd).bit_length() - 1 for odd in _odd_smooth_numbers(length, real))
+    return _fast_lengths(operator.index(target), bool(real))[0]
 
 
 def _frequencies(name: str, n: int, d: float, xp: Any, device: Any) -> Array:
