@@ -4,6 +4,8 @@
 
 #include <nanobind/nanobind.h>
 
+#include "gil.hpp"
+
 namespace wingbeat::python {
 
 namespace nb = nanobind;

@@ -26,7 +26,7 @@ std::pair<std::size_t, std::size_t> counts_of(const WisdomReport& report) {
 nb::list list_devices() {
   std::vector<DeviceInfo> found;
   {
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     found = devices();
   }
   nb::list rows;
@@ -40,7 +40,7 @@ nb::list list_devices() {
 }  // namespace
 
 void bind_library(nb::module_& module) {
-  const nb::call_guard<nb::gil_scoped_release> without_gil;
+  const nb::call_guard<WithoutGil> without_gil;
   module.def("version", version);
   module.def("devices", list_devices);
 
@@ -54,12 +54,12 @@ void bind_library(nb::module_& module) {
              [](const std::string& text) { return counts_of(import_wisdom(text)); });
   module.def("save_wisdom", [](const nb::bytes& path) {
     const std::string name = path_of(path);
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     save_wisdom(name);
   });
   module.def("load_wisdom", [](const nb::bytes& path) {
     const std::string name = path_of(path);
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     return counts_of(load_wisdom(name));
   });
 }

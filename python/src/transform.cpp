@@ -112,7 +112,7 @@ void transform(std::uintptr_t stream, nb::handle output, nb::handle input, bool 
   PlanOptions options{
       .effort = effort_of(effort), .threads = threads, .may_overwrite_input = may_overwrite_input};
   const Plan* planned = plan.is_none() ? nullptr : nb::cast<const Plan*>(plan);
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   run(request, from, to, options, planned, stream_of(stream));
 }
 
@@ -127,7 +127,7 @@ void make_plan(Plan* memory, const nb::tuple& lengths, bool is_double, bool in_p
                             .effort = effort_of(effort),
                             .threads = threads,
                             .time_limit = std::chrono::duration<double>(time_limit)};
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   new (memory)
       Plan(request.problem(shape, is_double ? Precision::f64 : Precision::f32, in_place), options);
 }

@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -76,3 +77,16 @@ def test_a_call_keeps_no_reference_to_its_arrays():
     for call in (fft.fft, wingbeat.Plan(16), lambda a: fft.fft(a, 8)):
         assert sys.getrefcount(call(x)) <= 2
     assert sys.getrefcount(x) == count
+
+
+def test_the_process_exits_cleanly_while_daemon_threads_transform():
+    code = """
+import threading, time, numpy, wingbeat
+def keep_busy(x):
+    while True:
+        wingbeat.fft.fft(x, workers=2)
+for n in (64, 1 << 18):
+    threading.Thread(target=keep_busy, args=(numpy.ones(n, complex),), daemon=True).start()
+time.sleep(0.05)
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
