@@ -22,6 +22,7 @@ target_link_libraries(wingbeat_formats PUBLIC wingbeat::kernel
 file(RELATIVE_PATH module_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/wingbeat)
 set_source_files_properties(module.cpp PROPERTIES
   COMPILE_DEFINITIONS WINGBEAT_MODULE_FOLDER="${module_folder}")
+set_source_files_properties(npy.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
 # Only the loops over samples repay the optimiser's time.
 target_compile_options(wingbeat_formats PRIVATE $<$<CONFIG:Release>:-O1>)
 set_source_files_properties(array.cpp encoding.cpp PROPERTIES

@@ -9,7 +9,6 @@
 
 namespace wingbeat::formats {
 
-inline constexpr Extent max_header_bytes = Extent{1} << 20;
 inline constexpr Extent max_metadata_bytes = Extent{16} << 20;
 inline constexpr std::size_t max_line_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t max_rank = 32;

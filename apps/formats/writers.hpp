@@ -53,8 +53,7 @@ void write_wav(OutputFile& file, const Result& result);
 
 // For a result that is written a part at a time.
 
-std::string npy_header(const std::vector<Extent>& shape, Precision precision, bool is_complex,
-                       bool fortran_order);
+std::string npy_header(const std::vector<Extent>& shape, ElementType type, bool fortran_order);
 /// Appends the shortest digits that read back as the same number.
 void append_number(std::string& out, double value, Precision precision);
 

@@ -87,20 +87,25 @@ Endpoint Endpoint::input(const GiantArray& array, const char* role,
   }
   const File file(found.path, File::Mode::read);
   if (!array.raw_type_) {
-    found.header = file.read_text(0, most_npy_header_bytes);
     NpyHeader header;
     try {
+      found.offset = npy_header_bytes(file.read_text(0, npy_lead_bytes));
+      found.header = file.read_text(0, found.offset);
       header = parse_npy_header(found.header);
     } catch (const IoError& error) {
       fail_io("read", found.path, error.what());
+    }
+    const std::optional<ElementType> type = npy_float_type(header.type);
+    if (!type || header.fortran_order) {
+      fail_io("read", found.path,
+              core::concat("it must hold row-major <f4, <f8, <c8 or <c16, and holds ",
+                           core::quote(header.type), type ? " by columns" : ""));
     }
     if (squeezed(header.shape) != squeezed(shape)) {
       refuse(role, "'", found.path, "' is ", core::join(header.shape, "x"), ", and must be ",
              core::join(shape, "x"));
     }
-    found.type = header.type;
-    found.offset = header.bytes;
-    found.header.resize(static_cast<std::size_t>(header.bytes));
+    found.type = *type;
   }
   found.require_size(array, role, shape);
   const Extent held = file.size() - found.offset;
@@ -119,7 +124,8 @@ Endpoint Endpoint::output(const GiantArray& array, ElementType type,
   if (array.memory_ && !array.memory_->is_writable()) refuse(role, "is a view of const elements");
   if (!array.memory_ && !array.raw_type_) {
     found.type = type;
-    found.header = format_npy_header(type, shape);
+    // The header fills whole pages, so that the elements are aligned on the disk.
+    found.header = format_npy_header(type, shape, page_bytes);
     found.offset = std::ssize(found.header);
   }
   if (found.type != type) {

@@ -7,6 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import files
 import numpy as np
 import pytest
 
@@ -57,6 +58,14 @@ def test_any_input_is_converted(wingbeat, rng):
     fitted = np.fft.rfftn(x.astype(float), (320, 350), (0, 1))
     assert_close(on_disk(wingbeat, "rfft", "x.npy", "--n", "320,350"), fitted)
     assert sorted(os.listdir()) == ["out.npy", "x.bin", "x.npy"]
+
+
+@pytest.mark.parametrize("descr", ["=f4", "f4"])
+def test_a_header_that_is_read_in_memory_is_read_on_disk(wingbeat, rng, descr):
+    x = rng.standard_normal(100_000).astype(np.float32)
+    header = f'{{"shape":\t(100000L,),\n"fortran_order": False, "descr": "{descr}"}}'
+    Path("x.npy").write_bytes(files.npy(header, x.tobytes()))
+    assert_close(on_disk(wingbeat, "rfft", "x.npy"), np.fft.rfft(x.astype(float)))
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.int16])

@@ -9,7 +9,6 @@
 #include "formats/limits.hpp"
 #include "formats/open.hpp"
 #include "giant/journal.hpp"
-#include "giant/npy.hpp"
 #include "plan/wisdom_format.hpp"
 
 namespace wingbeat::test {
@@ -72,21 +71,11 @@ void exercise_journal(const std::string& input) {
   }
 }
 
-/// The library reads the headers of giant files for itself, and takes fewer than the command does.
-void exercise_giant_npy(const std::string& input) {
-  try {
-    promise(giant::parse_npy_header(input).bytes <= std::ssize(input), "a header lies in its file");
-  } catch (const IoError&) {
-    return;
-  }
-}
-
 }  // namespace
 
 bool exercise(std::string_view parser, const std::string& input) {
   try {
     if (parser == "wisdom") return exercise_wisdom(input);
-    if (parser == "npy") exercise_giant_npy(input);
     if (parser == "journal") {
       exercise_journal(input);
     } else if (parser == "spelling") {

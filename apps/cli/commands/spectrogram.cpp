@@ -37,7 +37,8 @@ class PowerWriter {
     whole_.reset();
     if (ending_ == "npy") {
       // In Fortran order time is the slowest axis, so the file only ever grows.
-      outputs_.append(formats::npy_header(shape_, estimate_.precision(), false, true));
+      const ElementType type = Array({1}, estimate_.precision(), false).type();
+      outputs_.append(formats::npy_header(shape_, type, true));
     } else if (ending_ == "csv") {
       std::string header = estimate_.times(0).name;
       const auto frequencies = estimate_.frequencies();
