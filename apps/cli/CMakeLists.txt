@@ -34,7 +34,7 @@ add_dependencies(wingbeat_cli wingbeat_modules)
 # Most of the program runs once, so only the files that visit every bin are optimised.
 target_compile_options(wingbeat_cli PRIVATE $<$<CONFIG:Release>:-O0>)
 set_source_files_properties(
-  figure.cpp peaks.cpp report.cpp segments.cpp spectrum.cpp terminal_plot.cpp
+  figure.cpp giant.cpp peaks.cpp report.cpp segments.cpp spectrum.cpp terminal_plot.cpp
   commands/spectrogram.cpp commands/spectrum.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 

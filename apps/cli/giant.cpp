@@ -5,8 +5,11 @@
 #include <sys/statvfs.h>
 
 #include <algorithm>
+#include <bit>
 #include <csignal>
+#include <cstdint>
 #include <cstdlib>
+#include <cstring>
 
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
@@ -67,6 +70,17 @@ std::optional<GiantArray> as_it_lies(const Arguments& arguments, const Input& in
   return std::nullopt;
 }
 
+/// Adds an array to a hash. Journals keep the result, so it must stay as it is in later releases.
+std::uint64_t hashed(std::uint64_t hash, const Array& array) {
+  const auto* const bytes = static_cast<const char*>(array.data());
+  for (Extent at = 0; at < array.size_bytes(); at += 4) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, bytes + at, sizeof word);
+    hash = std::rotl((hash ^ word) * 0x9E3779B97F4A7C15, 29);
+  }
+  return hash;
+}
+
 /// The samples of any other input as bare floats, in a file with no name beside the output.
 class PlainCopy {
  public:
@@ -107,19 +121,21 @@ class PlainCopy {
                    "save it as a row-major .npy file of floats, which needs no converting");
     const auto step = std::max<Extent>(1, static_cast<Extent>(std::min(budget, 32e6)) / row_bytes);
     Progress line("converting");
+    std::uint64_t hash = 1;
     for (Extent first = 0; first < rows; first += step) {
       stored[0] = wanted[0] = std::min(step, rows - first);
       Array part(stored, problem_.precision(), about.is_complex);
       input.read(first, stored[0], part.scalars());
       if (stored != wanted) part = part.fitted(wanted, false);
       require(file_.write_all(static_cast<const char*>(part.data()), part.size_bytes()));
+      hash = hashed(hash, part);
       line.update(static_cast<double>(first + stored[0]) / static_cast<double>(rows));
     }
-    // With the input's time, each run's copy is the same to the journal until the input changes.
-    if (struct stat status{}; ::stat(input.paths().back().c_str(), &status) == 0) {
-      const timespec times[] = {status.st_mtim, status.st_mtim};
-      require(::futimens(file_.get(), times) == 0);
-    }
+    // A journal knows a file by its time and a few pages. With the hash for a time, two copies are
+    // the same to it only if all their samples are, whichever files and flags made them.
+    const timespec time{static_cast<time_t>(hash >> 33), static_cast<long>(hash % 1'000'000'000)};
+    const timespec times[] = {time, time};
+    require(::futimens(file_.get(), times) == 0);
   }
 
  private:

@@ -68,11 +68,7 @@ def test_a_header_that_is_read_in_memory_is_read_on_disk(wingbeat, rng, descr):
     assert_close(on_disk(wingbeat, "rfft", "x.npy"), np.fft.rfft(x.astype(float)))
 
 
-@pytest.mark.parametrize("dtype", [np.float32, np.int16])
-def test_the_same_command_resumes_after_a_kill(wingbeat, rng, dtype):
-    np.save("x.npy", rng.integers(-999, 999, 1 << 19).astype(dtype))
-    words = ("fft", "x.npy", "--precision", "f32", "--memory", "48K", "-o", "out.npy")
-    wingbeat.run(*words[:-1], "whole.npy")
+def kill_midway(wingbeat, words):
     with subprocess.Popen([wingbeat.path, *words]) as child:
         while child.poll() is None and not Path("out.npy.wingbeat/journal").exists():
             time.sleep(0.001)
@@ -80,13 +76,34 @@ def test_the_same_command_resumes_after_a_kill(wingbeat, rng, dtype):
     assert child.returncode == -signal.SIGKILL
     assert sorted(os.listdir()) == ["out.npy.wingbeat", "whole.npy", "x.npy"]
 
+
+def assert_resumes(wingbeat, words, **options):
+    assert wingbeat.json(*words, **options)["resumed"] > 0
+    assert Path("out.npy").read_bytes() == Path("whole.npy").read_bytes()
+    assert sorted(os.listdir()) == ["out.npy", "whole.npy", "x.npy"]
+
+
+def test_the_same_command_resumes_after_a_kill(wingbeat, rng):
+    np.save("x.npy", rng.standard_normal(1 << 19, np.float32))
+    words = ("fft", "x.npy", "--memory", "48K", "-o", "out.npy")
+    wingbeat.run(*words[:-1], "whole.npy")
+    kill_midway(wingbeat, words)
     before = os.stat("x.npy")
     os.utime("x.npy", ns=(0, 0))
     assert "the input has changed" in wingbeat.error(*words)
     os.utime("x.npy", ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert wingbeat.json(*words)["resumed"] > 0
-    assert Path("out.npy").read_bytes() == Path("whole.npy").read_bytes()
-    assert sorted(os.listdir()) == ["out.npy", "whole.npy", "x.npy"]
+    assert_resumes(wingbeat, words)
+
+
+def test_a_converted_input_resumes_only_with_the_same_samples(wingbeat, rng):
+    x = 9 + rng.standard_normal(1 << 19, np.float32)
+    x[5000] = np.nan  # Between the pages that a journal samples.
+    np.save("x.npy", x)
+    words = ("--memory", "48K", "-o", "out.npy", "--fill")
+    wingbeat.run("fft", "x.npy", "--memory", "48K", "-o", "whole.npy", "--fill", "zero")
+    kill_midway(wingbeat, ("fft", "x.npy", *words, "zero"))
+    assert "the input has changed" in wingbeat.error("fft", "x.npy", *words, "mean")
+    assert_resumes(wingbeat, ("fft", "-", *words, "zero"), stdin=Path("x.npy").read_bytes())
 
 
 def test_failures_leave_the_old_output(wingbeat):
