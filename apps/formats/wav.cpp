@@ -25,6 +25,8 @@ struct Chunks {
   std::string format;
   Extent data_offset = 0;
   Extent data_size = 0;
+  /// The header gives no size, so the samples end where the file does.
+  bool is_open_ended = false;
   std::vector<std::string> warnings;
 
   Extent field(std::size_t offset, std::size_t width) const {
@@ -32,16 +34,26 @@ struct Chunks {
   }
 };
 
+/// A program that writes to a pipe, or is killed, never fills the sizes in. It leaves 0, or 2 or 4
+/// GiB less a little, which it may have rounded to whole frames.
+bool is_placeholder(Extent size) {
+  const auto is_just_under = [&](Extent top) { return size <= top && size >= top - 0x20000; };
+  return size == 0 || is_just_under(0x80000000) || is_just_under(largest_size);
+}
+
+Extent open_ended_size(Chunks& chunks, Extent claimed, Extent file_size) {
+  chunks.is_open_ended = true;
+  if (claimed == 0) {
+    chunks.warnings.emplace_back("the header gives no length, so all that follows it is read");
+  }
+  return file_size - chunks.data_offset;
+}
+
 /// The true size of the samples, where a field of 32 bits cannot be taken at its word.
 Extent settle_data_size(Chunks& chunks, Extent claimed, Extent riff_size, Extent file_size) {
   const Extent left = file_size - chunks.data_offset;
-  // A program that writes to a pipe, or is killed, never fills the sizes in.
-  const bool placeholder = claimed == largest_size || claimed == 0x7FFFFFFF ||
-                           claimed == 0x80000000 || claimed == 0x7FFFF000;
-  if (placeholder && riff_size + 8 != file_size) return left;
-  if (claimed == 0 && left > 0 && riff_size + 8 != file_size) {
-    chunks.warnings.emplace_back("the header gives no length, so all that follows it is read");
-    return left;
+  if (is_placeholder(claimed) && ((file_size - 8) & largest_size) != riff_size) {
+    return open_ended_size(chunks, claimed, file_size);
   }
   if (left - claimed <= largest_size) return claimed;
   if (((file_size - 8) & largest_size) != riff_size) {
@@ -76,9 +88,9 @@ Chunks find_chunks(Bytes& bytes) {
       chunks.format = bytes.string(offset, std::min<Extent>(size, 40));
     if (header.starts_with("data")) {
       chunks.data_offset = offset;
-      size = long_size >= 0 && size == largest_size
-                 ? long_size
-                 : settle_data_size(chunks, size, riff_size, bytes.size());
+      const bool is_long = long_size >= 0 && size == largest_size;
+      if (is_long) size = long_size;
+      if (!is_long || size == 0) size = settle_data_size(chunks, size, riff_size, bytes.size());
       chunks.data_size = size;
     }
     bytes.require(offset, size);
@@ -126,6 +138,11 @@ SourcePtr open_wav(const Input& input) {
   if (bits != Extent{8} * encoding.width) description.facts.push_back({"bits", text("{}", bits)});
   if (const Extent rate = chunks.field(4, 4); rate > 0) {
     description.sampling = {static_cast<double>(rate), "s", "the header"};
+  }
+  if (const Extent rest = chunks.data_size % frame_bytes; chunks.is_open_ended && rest > 0) {
+    chunks.data_size -= rest;
+    const bool is_padding = rest == 1 && chunks.data_size % 2 != 0;
+    if (!is_padding) chunks.warnings.emplace_back("it ends inside a frame, which is left out");
   }
   description.shape = {whole_frames(chunks.data_size, frame_bytes)};
   description.warnings = std::move(chunks.warnings);

@@ -84,10 +84,20 @@ def test_wav_bytes(wingbeat, tag, stored, expected):
     assert_close(wingbeat.samples(x) * 32768, expected)
 
 
-@pytest.mark.parametrize("size", [0, 0xFFFFFFFF])
+# SoX leaves 0x7FFFEFFF for frames of 3 bytes, and pads an odd size with a byte.
+@pytest.mark.parametrize("size", [0, 0x7FFFEFFF, 0x80000000, 0xFFFFFFFF])
 def test_wav_from_a_pipe_has_no_length(wingbeat, size):
-    content = files.wav(files.pack_integers([1, 2, 3], 2), size=size)
-    assert_close(wingbeat.samples("-", stdin=content) * 32768, [1, 2, 3])
+    content = files.wav(files.pack_integers([1, 2, 3], 3), width=3, size=size) + b"\0"
+    assert_close(wingbeat.samples("-", stdin=content) * 2**23, [1, 2, 3])
+    assert len(wingbeat.info("-", stdin=content)["warnings"]) == (size == 0)
+
+
+@pytest.mark.parametrize("container", ["RIFF", "RF64"])
+def test_wav_of_a_killed_recorder_keeps_its_whole_frames(wingbeat, container):
+    header = files.wav(b"", channels=2, container=container, size=0)
+    name = write("x.wav", header + files.pack_integers([1, 2, 3, 4, 5], 2))
+    assert_close(wingbeat.samples(name) * 32768, [[1, 2], [3, 4]])
+    assert "inside a frame" in wingbeat.info(name)["warnings"][-1]
 
 
 def test_wav_whose_sizes_have_wrapped_keeps_every_sample(wingbeat):
