@@ -1,6 +1,7 @@
 // HDF5, through its own library; so also NetCDF-4 and MATLAB 7.3. This file is a module.
 
 #include <hdf5.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
@@ -187,7 +188,11 @@ Sampling find_sampling(hid_t file, std::string path, const std::vector<Dataset>&
 }
 
 Handle open_file(const Input& input) {
-  if (input.path != "-" && H5Fis_hdf5(input.path.c_str()) > 0) {
+  // A named pipe has been drained, and opening it again would wait for ever for another writer.
+  struct stat status {};
+  const bool is_file =
+      input.path != "-" && ::stat(input.path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+  if (is_file && H5Fis_hdf5(input.path.c_str()) > 0) {
     return Handle(H5Fopen(input.path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
   }
   if (input.bytes->head(4096).find("\x89HDF") == std::string::npos) {

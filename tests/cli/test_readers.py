@@ -5,6 +5,7 @@ import json
 import os
 import struct
 import tarfile
+import threading
 import zipfile
 import zlib
 from pathlib import Path
@@ -127,6 +128,15 @@ def test_hdf5_chunked_and_compressed(wingbeat, rng, dtype):
         file["note"] = "text"
     assert_close(wingbeat.samples("x.h5"), x)
     assert_close(wingbeat.samples("-", stdin=Path("x.h5").read_bytes()), x)
+
+
+def test_hdf5_from_a_named_pipe(wingbeat):
+    wingbeat.needs("hdf5")
+    with h5py.File("x.h5", "w") as file:
+        file["x"] = np.arange(5)
+    os.mkfifo("pipe")
+    threading.Thread(target=write, args=("pipe", Path("x.h5").read_bytes()), daemon=True).start()
+    assert_close(wingbeat.samples("pipe"), np.arange(5))
 
 
 # The last chunks are too large for the cache.
