@@ -151,6 +151,27 @@ void Segmented::add_to_means(Extent count, const Array& power) {
   }
 }
 
+void Segmented::find_live_channels(const Array& samples, Extent length) {
+  const Extent parts = samples.is_complex() ? 2 : 1;
+  for (Extent lane = 0; lane < channels_ * parts; ++lane) {
+    const Extent channel = lane / parts;
+    for (Extent i = 0; i < length && !is_live_[channel]; ++i) {
+      if (samples.scalar((i * channels_ * parts) + lane) != 0) is_live_[channel] = true;
+    }
+  }
+}
+
+bool Segmented::has_faint_channel() const {
+  // Under this, a float has too little room left for the weaker bins.
+  constexpr double faintest_single = 1e-24;
+  for (Extent channel = 0; channel < channels_; ++channel) {
+    const auto first = means_.begin() + (channel * bins());
+    if (is_live_[channel] && *std::max_element(first, first + bins()) < faintest_single)
+      return true;
+  }
+  return false;
+}
+
 void Segmented::run_once(const Consumer& consume) {
   const auto& about = input_.description();
   const Extent chunk = chunk_segments();
@@ -160,6 +181,7 @@ void Segmented::run_once(const Consumer& consume) {
   SpectralPlan plan = plan_for(chunk);
   Array power({plan.output_size()}, precision_, false);
   means_.assign(channels_ * bins(), 0);
+  is_live_.assign(channels_, false);
   Progress progress(options_.estimate == Estimate::welch ? "psd" : "spectrogram");
   for (Extent first = 0; first < segments(); first += chunk) {
     const Extent count = std::min(chunk, segments() - first);
@@ -174,6 +196,7 @@ void Segmented::run_once(const Consumer& consume) {
     const Stopwatch watch;
     plan.execute(view_of(samples, length * channels_), view_of(power, plan.output_size()));
     run_seconds_ += watch.seconds();
+    find_live_channels(samples, length);
     add_to_means(count, power);
     consume(first, count, power);
     progress.update(static_cast<double>(first + count) / static_cast<double>(segments()));
@@ -181,16 +204,13 @@ void Segmented::run_once(const Consumer& consume) {
 }
 
 void Segmented::run(const std::function<void()>& begin, const Consumer& consume) {
-  // Under this, a float has too little room left for the weaker bins.
-  constexpr double faintest_single = 1e-24;
   for (;; precision_ = Precision::f64) {
     begin();
     run_once(consume);
     const Extent count = std::ssize(means_);
     const bool overflows = formats::first_not_finite(means_.data(), count) < count;
-    const bool is_faint = *std::max_element(means_.begin(), means_.end()) < faintest_single;
     const bool is_single = precision_ == Precision::f32;
-    if (is_single && !options_.precision && (overflows || is_faint)) continue;
+    if (is_single && !options_.precision && (overflows || has_faint_channel())) continue;
     if (overflows) {
       fail("{}: the power overflows; {}", input_.name(),
            is_single ? "use --precision f64" : "scale the samples down");

@@ -67,6 +67,8 @@ class Segmented {
   SpectralPlan plan_for(Extent count);
   void run_once(const Consumer& consume);
   void add_to_means(Extent count, const formats::Array& power);
+  void find_live_channels(const formats::Array& samples, Extent length);
+  bool has_faint_channel() const;
 
   Input& input_;
   const SegmentOptions& options_;
@@ -75,6 +77,8 @@ class Segmented {
   Extent hop_;
   Precision precision_;
   std::vector<double> means_;
+  /// For each channel: it has a sample that is not 0. One that has none is silent, not faint.
+  std::vector<bool> is_live_;
   Device device_ = Device::cpu();
   double plan_seconds_ = 0;
   double run_seconds_ = 0;

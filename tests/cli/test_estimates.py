@@ -64,6 +64,14 @@ def test_squares_that_leave_the_range_of_float(wingbeat, rng, command, scale):
     assert_close(power, SCIPY[command](x.astype(float), nperseg=64)[-1])
 
 
+def test_a_faint_channel_beside_a_loud_one_keeps_its_power(wingbeat, rng):
+    x = (rng.normal(size=(1000, 2)) * [1, 1e-24]).astype("f4")
+    power = wingbeat.array("psd", save("x.npy", x), "--segment", 64)
+    assert_close(1e48 * power[:, 1], signal.welch(1e24 * x[:, 1].astype(float), nperseg=64)[1])
+    x[:, 1] = 0
+    assert wingbeat.array("psd", save("x.npy", x), "--segment", 64).dtype == np.float32
+
+
 def test_psd_as_csv(wingbeat, rng):
     x = rng.normal(size=(64, 2))
     np.savetxt("x.csv", x, delimiter=",", header="a,b", comments="")
