@@ -96,8 +96,13 @@ std::vector<Extent> Arguments::integers(const Flag& flag, Extent least, Extent m
 
 std::optional<double> Arguments::hertz(const Flag& flag) const {
   if (!has(flag)) return std::nullopt;
-  const auto value = with_prefix(string(flag), 1000, "hz");
-  if (!value) refuse(flag, string(flag), "a positive rate, such as 48000, 44.1k or 2MHz");
+  // Radio tools take 2.4m for 2.4 million, and the SI for a thousandth of 2.4.
+  const std::string given = string(flag);
+  if (given.ends_with('m') || given.ends_with("mhz")) {
+    refuse(flag, given, "clear; write M for millions, or mHz for thousandths");
+  }
+  const auto value = with_prefix(given, 1000, "hz");
+  if (!value) refuse(flag, given, "a positive rate, such as 48000, 44.1k or 2MHz");
   return value;
 }
 

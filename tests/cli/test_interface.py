@@ -67,6 +67,8 @@ def test_bash_completes(wingbeat, typed, offered):
         ("fft x.npy --axes 1,-1", "twice"),
         ("fft x.npy --rate -5", "--rate"),
         ("fft x.npy --rate nan", "--rate"),
+        ("fft x.npy --rate 2.4m", "M for millions"),
+        ("fft x.npy --rate 2.4mhz", "M for millions"),
         ("fft x.npy --memory lots", "--memory"),
         ("fft x.npy --threads 0", "--threads"),
         ("fft x.npy --device tpu", "tpu"),
