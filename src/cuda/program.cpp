@@ -7,6 +7,7 @@
 
 #include "core/text.hpp"
 #include "cuda/compiled_trip.hpp"
+#include "cuda/footprint.hpp"
 #include "cuda/measure.hpp"
 #include "cuda/planner/describe.hpp"
 #include "cuda/planner/designer.hpp"
@@ -56,16 +57,10 @@ class CompiledProgram final : public TripProgram {
 
   std::size_t workspace_bytes() const noexcept override { return workspace_bytes_; }
 
-  std::size_t table_bytes() const noexcept override {
-    std::size_t bytes = 0;
-    for (const DeviceMemory& memory : memory_) bytes += memory.size();
-    return bytes;
-  }
+  std::size_t table_bytes() const noexcept override { return total_bytes(memory_); }
 
   bool overwrites_input() const noexcept override {
-    return std::ranges::any_of(trips_, [](const CompiledTrip& trip) {
-      return trip.job.output.place.buffer == core::Buffer::input;
-    });
+    return std::ranges::any_of(trips_, writes_input, &CompiledTrip::job);
   }
 
   void run_trips(const Buffers& buffers, Stream stream) const override {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/text.hpp"
+#include "cuda/footprint.hpp"
 #include "cuda/instant/sketcher.hpp"
 #include "cuda/instant/trip.hpp"
 #include "cuda/planner/describe.hpp"
@@ -100,16 +101,10 @@ class InstantProgram final : public core::Program {
 
   std::size_t workspace_bytes() const noexcept override { return workspace_bytes_; }
 
-  std::size_t table_bytes() const noexcept override {
-    std::size_t bytes = 0;
-    for (const DeviceMemory& memory : memory_) bytes += memory.size();
-    return bytes;
-  }
+  std::size_t table_bytes() const noexcept override { return total_bytes(memory_); }
 
   bool overwrites_input() const noexcept override {
-    return std::ranges::any_of(trips_, [](const InstantTrip& trip) {
-      return trip.job().output.place.buffer == core::Buffer::input;
-    });
+    return std::ranges::any_of(trips_, writes_input, &InstantTrip::job);
   }
 
   void run(const core::Operand& input, const core::Operand& output, std::byte* workspace,
