@@ -26,21 +26,28 @@ std::vector<Peak> find_peaks(const Trace& trace, double noise_floor) {
   const auto& values = trace.values;
   const Extent size = std::ssize(values);
   const Extent zero = std::lround(-trace.start / trace.step);
-  const double floor = noise_floor * *std::max_element(values.begin(), values.end());
+  double floor = noise_floor * *std::max_element(values.begin(), values.end());
   const auto at = [&](Extent i) { return i < 0 || i >= size || i == zero ? 0 : values[i]; };
+  // A flank can have countless ripples, and each costs a sum, so only the strongest are tried.
+  constexpr std::size_t most_candidates = 4096;
+  const auto stronger = [&](Extent a, Extent b) {
+    return values[a] > values[b] || (values[a] == values[b] && a < b);
+  };
   std::vector<Extent> maxima;
+  const auto keep_strongest = [&] {
+    std::sort(maxima.begin(), maxima.end(), stronger);
+    if (maxima.size() < most_candidates) return;
+    maxima.resize(most_candidates);
+    floor = values[maxima.back()];
+  };
   for (Extent i = 0; i < size; ++i) {
     if (at(i) > floor && at(i) > at(i - 1) && at(i) >= at(i + 1)) maxima.push_back(i);
+    if (maxima.size() == 2 * most_candidates) keep_strongest();
   }
+  keep_strongest();
 
-  // A flank can have countless ripples, and each costs a sum, so only the strongest are tried.
-  constexpr Extent most_candidates = 4096;
-  const auto end = maxima.begin() + std::min(std::ssize(maxima), most_candidates);
-  std::partial_sort(maxima.begin(), end, maxima.end(), [&](Extent a, Extent b) {
-    return values[a] > values[b] || (values[a] == values[b] && a < b);
-  });
   std::vector<Peak> peaks;
-  for (auto i = maxima.begin(); i != end && peaks.size() < most_peaks; ++i) {
+  for (auto i = maxima.begin(); i != maxima.end() && peaks.size() < most_peaks; ++i) {
     const auto hides = [&](const Peak& p) {
       return is_on_flank(values, zero, p.bins[0] + zero, *i);
     };

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include <wingbeat/cache.hpp>
+
 #include "cli/console.hpp"
 #include "cli/figure.hpp"
 #include "cli/flags.hpp"
@@ -82,11 +84,15 @@ Problem make_problem(const Input& input, Kind kind, Direction direction,
       .in_place(kind == Kind::c2c || kind == Kind::r2r);
 }
 
+double bytes_in(const Problem& problem, Extent elements, bool is_complex) {
+  const double scalar = problem.precision() == Precision::f32 ? 4 : 8;
+  return static_cast<double>(elements) * scalar * (is_complex ? 2 : 1);
+}
+
 /// The most that the arrays take at once: while the input is fitted, or while it is transformed.
 double array_bytes(const formats::Description& about, const Problem& problem) {
-  const double scalar = problem.precision() == Precision::f32 ? 4 : 8;
   const auto bytes = [&](Extent elements, bool is_complex) {
-    return static_cast<double>(elements) * scalar * (is_complex ? 2 : 1);
+    return bytes_in(problem, elements, is_complex);
   };
   const bool complex_input = takes_complex(problem.kind());
   const bool fits =
@@ -95,6 +101,21 @@ double array_bytes(const formats::Description& about, const Problem& problem) {
   const double output =
       problem.is_in_place() ? 0 : bytes(problem.output_size(), problem.kind() != Kind::c2r);
   return bytes(problem.input_size(), complex_input) + std::max(loaded, output);
+}
+
+/// What is held once the transform is done: its result, and what peaks are found in. That is one
+/// line in double, and for several channels their envelope too.
+double report_bytes(const formats::Description& about, const Problem& problem,
+                    const TransformOptions& options) {
+  if (problem.direction() != Direction::forward || problem.kind() == Kind::r2r) return 0;
+  const Extent size = problem.output_size();
+  const double result = bytes_in(problem, size, true) +
+                        (options.keeps_amplitudes ? bytes_in(problem, size, false) : 0);
+  if (problem.axes().size() > 1) return result;
+  const Extent length = problem.shape()[problem.axes().front()];
+  const Extent bins = about.is_complex ? length : (length / 2) + 1;
+  const double lines = problem.input_size() > length ? 2 : 1;
+  return result + (lines * static_cast<double>(bins) * sizeof(double));
 }
 
 std::optional<formats::Coordinate> coordinate_of(const Transformed& result) {
@@ -188,11 +209,12 @@ Transformed transform(Input& input, Kind kind, Direction direction,
                       const TransformOptions& options) {
   const Problem problem = make_problem(input, kind, direction, options);
   const double arrays = host_bytes(input, problem, options);
-  const double spare = require_memory(
-      input, arrays, options.memory,
+  const double most = std::max(arrays, report_bytes(input.description(), problem, options));
+  const char* const advice =
       kind == Kind::r2r ? "take less with --channel or --n"
                         : "fft, rfft and their inverses can work on the disk, given -o FILE.npy "
-                          "and no --plot; or use psd, or take less with --channel or --n");
+                          "and no --plot; or use psd, or take less with --channel or --n";
+  const double spare = require_memory(input, most, options.memory, advice) + (most - arrays);
   if (exceeds_device(problem, options)) {
     Array array = load_for(input, problem);
     return transform_in_tiles(input, array, problem, options, spare);
@@ -211,6 +233,7 @@ Transformed transform(Input& input, Kind kind, Direction direction,
     array = std::move(output);
   }
   const double run_seconds = running.seconds();
+  clear_caches();  // The workspace makes room for the report.
   refuse_overflow(input, array);
   return {std::move(array), problem, input.description(), plan.device(), plan_seconds, run_seconds};
 }
@@ -243,7 +266,8 @@ void run_transform(const Arguments& arguments, Kind kind, Direction direction,
   const Problem problem = make_problem(input, kind, direction, options);
   const bool has_disk = can_use_disk(problem, outputs);
   const double limit = std::min(options.memory.value_or(machine_memory()), machine_memory());
-  if (!has_disk || host_bytes(input, problem, options) <= limit) {
+  if (!has_disk || std::max(host_bytes(input, problem, options),
+                            report_bytes(input.description(), problem, options)) <= limit) {
     try {
       const Transformed result = transform(input, kind, direction, options);
       deliver(arguments, input, result, result.array,

@@ -25,6 +25,8 @@ struct TransformOptions {
   Norm norm = Norm::backward;
   /// For an r2r.
   std::vector<RealKind> real_kinds;
+  /// An array of amplitudes is made from the result, and counts against `memory`.
+  bool keeps_amplitudes = false;
   std::optional<Precision> precision;
   std::optional<double> memory;
   std::optional<double> device_memory;

@@ -135,6 +135,17 @@ def test_overflow_is_an_error(wingbeat):
     assert "--precision f64" in wingbeat.error("fft", huge, "--precision", "f32")
 
 
+def test_the_search_for_peaks_counts_against_memory(wingbeat, rng):
+    x = rng.normal(size=(1 << 16, 2)) @ [1e-3, 1e-3j] + np.exp(2j * np.pi * np.arange(1 << 16) / 4)
+    name = save("x.npy", x.astype("c8"))
+    assert "needs 1 MiB" in wingbeat.error("fft", name, "--memory", "900K")
+    assert "needs 1.25 MiB" in wingbeat.error("spectrum", name, "--memory", "1M")
+    # Noise has more maxima than are kept while searching.
+    peaks = wingbeat.json("fft", name, "--memory", "2M")["channels"][0]["peaks"]
+    assert peaks[0]["bin"] == 1 << 14
+    assert peaks[1]["bin"] % (1 << 16) == np.argsort(np.abs(np.fft.fft(x)))[-2]
+
+
 def test_too_little_memory_is_an_error(wingbeat):
     x = save("x.npy", np.ones(100_000))
     assert "--memory allows" in wingbeat.error("fft", x, "--memory", "1M")

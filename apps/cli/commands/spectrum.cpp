@@ -43,7 +43,8 @@ void run(const Arguments& arguments) {
   if (arguments.has(demo) != arguments.operands.empty()) {
     throw UsageError("spectrum needs either a FILE or --demo");
   }
-  const TransformOptions options(arguments);
+  TransformOptions options(arguments);
+  options.keeps_amplitudes = true;
   Outputs outputs(arguments, Direction::forward);
   Input input = arguments.has(demo) ? generated_signal() : Input(arguments);
   outputs.open(input.paths());
