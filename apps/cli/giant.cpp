@@ -24,8 +24,6 @@ using formats::fail;
 
 /// Larger tiles save little, unless the data has hundreds of gigabytes.
 constexpr double default_budget = 4.0 * (1 << 30);
-/// What a GPU has left for a transform, beside its context and a display.
-constexpr double usable_share = 0.8;
 
 std::optional<DeviceInfo> gpu_of(Device device) {
   if (device == Device::cpu()) return std::nullopt;

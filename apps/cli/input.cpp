@@ -8,6 +8,7 @@
 
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
+#include "formats/memory_limit.hpp"
 #include "formats/open.hpp"
 
 namespace wingbeat::cli {
@@ -95,8 +96,9 @@ Json Input::to_json() const {
 }
 
 double machine_memory() {
-  return static_cast<double>(::sysconf(_SC_PHYS_PAGES)) *
-         static_cast<double>(::sysconf(_SC_PAGESIZE));
+  static const Extent installed = Extent{::sysconf(_SC_PHYS_PAGES)} * ::sysconf(_SC_PAGESIZE);
+  static const Extent allowed = std::min(installed, formats::memory_limit().value_or(installed));
+  return static_cast<double>(allowed);
 }
 
 double require_memory(const Input& input, double needed, std::optional<double> budget,

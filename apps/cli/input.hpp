@@ -43,7 +43,10 @@ class Input {
   formats::SourcePtr source_;
 };
 
-/// In bytes.
+/// What a machine or a GPU has left for a transform, beside the system or a context and a display.
+inline constexpr double usable_share = 0.8;
+
+/// In bytes. In a container or a batch job, no more than that allows.
 double machine_memory();
 /// Fails, with `advice`, where work on the input needs more bytes than `--memory` or the machine
 /// allows. Returns how many are left.

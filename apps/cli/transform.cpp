@@ -265,11 +265,15 @@ void run_transform(const Arguments& arguments, Kind kind, Direction direction,
   outputs.open(input.paths());
   const Problem problem = make_problem(input, kind, direction, options);
   const bool has_disk = can_use_disk(problem, outputs);
-  const double limit = std::min(options.memory.value_or(machine_memory()), machine_memory());
+  // The system kills a process that takes too much, so the disk is used well before that.
+  const double usable = usable_share * machine_memory();
+  const double limit = std::min(options.memory.value_or(usable), usable);
+  TransformOptions in_memory = options;
+  if (has_disk) in_memory.memory = limit;
   if (!has_disk || std::max(host_bytes(input, problem, options),
                             report_bytes(input.description(), problem, options)) <= limit) {
     try {
-      const Transformed result = transform(input, kind, direction, options);
+      const Transformed result = transform(input, kind, direction, in_memory);
       deliver(arguments, input, result, result.array,
               direction == Direction::forward ? "spectrum" : "signal", outputs);
       return;

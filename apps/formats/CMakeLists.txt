@@ -8,8 +8,8 @@ endif()
 include(GNUInstallDirs)
 
 add_library(wingbeat_formats STATIC
-  absent.cpp array.cpp bytes.cpp channels.cpp encoding.cpp fill.cpp module.cpp open.cpp
-  output_file.cpp packed.cpp rate_names.cpp source.cpp text.cpp writers.cpp
+  absent.cpp array.cpp bytes.cpp channels.cpp encoding.cpp fill.cpp memory_limit.cpp module.cpp
+  open.cpp output_file.cpp packed.cpp rate_names.cpp source.cpp text.cpp writers.cpp
   csv.cpp edf.cpp iq.cpp mrc.cpp npy.cpp raw.cpp sigmf.cpp wav.cpp
   table/cells.cpp table/clock.cpp table/header.cpp table/layout.cpp table/lines.cpp table/rows.cpp
   table/separator.cpp table/settings.cpp table/stamps.cpp table/table.cpp table/time_axis.cpp)
