@@ -110,7 +110,7 @@ std::optional<double> Arguments::bytes(const Flag& flag) const {
   if (!has(flag)) return std::nullopt;
   const auto value = with_prefix(string(flag), 1024, "b ib");
   if (!value) refuse(flag, string(flag), "a size, such as 512M or 2G");
-  return value;
+  return std::min(*value, 0x1p60);  // So that it fits an integer.
 }
 
 }  // namespace wingbeat::cli

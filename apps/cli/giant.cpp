@@ -25,16 +25,6 @@ using formats::fail;
 /// Larger tiles save little, unless the data has hundreds of gigabytes.
 constexpr double default_budget = 4.0 * (1 << 30);
 
-std::optional<DeviceInfo> gpu_of(Device device) {
-  if (device == Device::cpu()) return std::nullopt;
-  for (const DeviceInfo& info : devices()) {
-    if (info.device != Device::cpu() && (device == info.device || device == Device::automatic())) {
-      return info;
-    }
-  }
-  return std::nullopt;
-}
-
 Extent element_bytes(Precision precision, bool is_complex) {
   return (precision == Precision::f32 ? 4 : 8) * (is_complex ? 2 : 1);
 }
@@ -149,6 +139,16 @@ class PlainCopy {
 };
 
 }  // namespace
+
+std::optional<DeviceInfo> gpu_of(Device device) {
+  if (device == Device::cpu()) return std::nullopt;
+  for (const DeviceInfo& info : devices()) {
+    if (info.device != Device::cpu() && (device == info.device || device == Device::automatic())) {
+      return info;
+    }
+  }
+  return std::nullopt;
+}
 
 GiantOptions giant_options(const PlanOptions& plan, std::optional<double> memory,
                            std::optional<double> device_memory) {

@@ -145,7 +145,7 @@ std::optional<formats::Coordinate> coordinate_of(const Transformed& result) {
 PlanOptions within_budgets(const TransformOptions& options, double arrays, double spare) {
   PlanOptions plan = options.plan;
   plan.may_overwrite_input = true;
-  if (plan.device == Device::cpu()) {
+  if (!gpu_of(plan.device)) {
     if (options.memory) plan.max_workspace_bytes = static_cast<std::size_t>(spare);
   } else if (options.device_memory) {
     plan.max_workspace_bytes =
@@ -170,6 +170,12 @@ double host_bytes(const Input& input, const Problem& problem, const TransformOpt
 }  // namespace
 
 View view_of(Array& array) { return {array.data(), array.type(), array.size(), MemorySpace::host}; }
+
+void refuse_workspace(const Input& input, const PlanOptions& options) {
+  throw OutOfMemory(text("{}: {} leaves {} beside the arrays, and the plan needs more",
+                         input.name(), gpu_of(options.device) ? "--device-memory" : "--memory",
+                         formats::bytes_text(static_cast<double>(options.max_workspace_bytes))));
+}
 
 void refuse_overflow(const Input& input, Array& result) {
   if (formats::first_not_finite(result.scalars(), result.scalar_count()) < result.scalar_count()) {
@@ -220,7 +226,9 @@ Transformed transform(Input& input, Kind kind, Direction direction,
     return transform_in_tiles(input, array, problem, options, spare);
   }
   const Stopwatch planning;
-  const Plan plan(problem, within_budgets(options, arrays, spare));
+  const Plan plan =
+      plan_under_cap(input, within_budgets(options, arrays, spare),
+                     [&](const PlanOptions& capped) { return Plan(problem, capped); });
   const double plan_seconds = planning.seconds();
   Array array = load_for(input, problem);
 

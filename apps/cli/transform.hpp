@@ -57,6 +57,20 @@ void deliver(const Arguments& arguments, const Input& input, const Transformed& 
 void run_transform(const Arguments& arguments, Kind kind, Direction direction,
                    std::vector<RealKind> real_kinds = {});
 
+[[noreturn]] void refuse_workspace(const Input& input, const PlanOptions& options);
+
+/// Returns `make(options)`. Where their cap on workspace is too low, the OutOfMemory names the flag
+/// that set it.
+template <class Make>
+auto plan_under_cap(const Input& input, const PlanOptions& options, const Make& make) {
+  try {
+    return make(options);
+  } catch (const OutOfMemory&) {
+    if (options.max_workspace_bytes == PlanOptions{}.max_workspace_bytes) throw;
+    refuse_workspace(input, options);
+  }
+}
+
 View view_of(formats::Array& array);
 /// Fails where a result has a number that is not finite.
 void refuse_overflow(const Input& input, formats::Array& result);

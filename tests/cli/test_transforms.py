@@ -1,5 +1,7 @@
 """The transforms equal NumPy's, and their peaks are where the tones are."""
 
+import os
+
 import numpy as np
 import pytest
 from files import assert_close, save, write
@@ -144,6 +146,13 @@ def test_the_search_for_peaks_counts_against_memory(wingbeat, rng):
     peaks = wingbeat.json("fft", name, "--memory", "2M")["channels"][0]["peaks"]
     assert peaks[0]["bin"] == 1 << 14
     assert peaks[1]["bin"] % (1 << 16) == np.argsort(np.abs(np.fft.fft(x)))[-2]
+
+
+def test_auto_on_the_cpu_keeps_to_the_budget_of_the_host(wingbeat):
+    words = ("fft", save("x.npy", np.ones(65537, "c8")), "--device", "auto")
+    hidden = {"env": os.environ | {"CUDA_VISIBLE_DEVICES": ""}}
+    assert wingbeat.json(*words, "--device-memory", "1K", **hidden)["device"] == "cpu"
+    assert "--memory leaves" in wingbeat.error(*words, "--memory", "1100K", **hidden)
 
 
 def test_too_little_memory_is_an_error(wingbeat):

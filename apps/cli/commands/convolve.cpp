@@ -8,6 +8,7 @@
 #include "cli/console.hpp"
 #include "cli/figure.hpp"
 #include "cli/flags.hpp"
+#include "cli/giant.hpp"
 #include "cli/report.hpp"
 
 namespace wingbeat::cli {
@@ -101,12 +102,15 @@ void run(const Arguments& arguments) {
       input,
       bytes_needed(about, taps, (precision == Precision::f32 ? 4 : 8) * (is_complex ? 2 : 1)),
       budget, "take less with --channel");
-  if (budget && planning_options.device == Device::cpu()) {
+  if (budget && !gpu_of(planning_options.device)) {
     planning_options.max_workspace_bytes = static_cast<std::size_t>(spare);
   }
   Array weights = load_channels(filter, precision, is_complex);
   const Stopwatch planning;
-  const ConvolutionPlan plan(about.shape, view_of(weights), taps.shape, options, planning_options);
+  const ConvolutionPlan plan =
+      plan_under_cap(input, planning_options, [&](const PlanOptions& capped) {
+        return ConvolutionPlan(about.shape, view_of(weights), taps.shape, options, capped);
+      });
   const double plan_seconds = planning.seconds();
 
   Array samples = load_channels(input, precision, is_complex);
