@@ -10,6 +10,8 @@
 
 #include "giant/arrays.hpp"
 #include "giant/file.hpp"
+#include "giant/journal.hpp"
+#include "giant/schedule.hpp"
 #include "support/errors.hpp"
 #include "support/random.hpp"
 
@@ -174,6 +176,35 @@ TEST_F(GiantResume, ChecksTheDiskFirst) {
   options = {};
   EXPECT_TRUE(fails_with<IoError>("make room", [&] { plan().run(); }));
   EXPECT_EQ(folder.names(), "in");
+}
+
+// A run resumes only if it plans what its journal holds. A release that plans otherwise must still
+// finish this journal, from the trips that it lists.
+TEST(GiantJournal, OfVersion1HoldsWhatIsPlannedNow) {
+  const giant::Journal journal = giant::parse_journal(
+      "wingbeat-journal 1\n"
+      "task r2c:f32:524288 npy\n"
+      "input float32:128:2097280:1798202357:349321928:9d85be94894a2325\n"
+      "done 1 0\n"
+      "trip forward norm backward digits 1:2:2:fft:131072:1 1:1024:32:loop:128:2 "
+      "1:128:48:loop:1:2048 filter -1:complex: load 0:complex:1x262144 store 3:complex:1x262145 "
+      "phase:1:262144:forward:4607182418800017408\n"
+      "trip forward norm backward digits 1:2:2:loop:1:1 1:1024:1024:fft:2:2 "
+      "1:128:1:loop:2048:2048 filter -1:complex: load 3:complex:1x262145 store 2:complex:1x262145"
+      " phase:1:131072:forward:4607182418800017408\n"
+      "trip forward norm backward digits 1:2:2:loop:1:1 1:1024:12:loop:2:2 "
+      "1:128:128:fft:2048:2048 filter -1:complex: load 2:complex:1x262145 store "
+      "3:complex:1x262145\n"
+      "trip forward norm backward digits 1:131073:3072:loop:1:1 filter -1:complex: load "
+      "3:complex:1x262145 untangle:1:524288:forward:4607182418800017408 store "
+      "2:complex:1x262145\n"
+      "checksum 087aeda348b6e7a1\n");
+  const Problem problem = Problem::r2c<float>({524288});
+  const giant::Constraints files{
+      .tile_elements = 3072, .input_is_file = true, .output_is_file = true};
+  EXPECT_EQ(journal.task, problem.to_string() + " npy");
+  EXPECT_EQ(journal.done, (giant::Position{1, 0}));
+  EXPECT_EQ(journal.schedule, giant::spell(giant::schedule_transform(problem, true, files)));
 }
 
 }  // namespace
