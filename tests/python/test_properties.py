@@ -145,9 +145,14 @@ def test_the_same_calls_are_refused(call):
     st.sampled_from([0.01, 0.3, 2.0, -0.2]),
     st.floats(-9, 9).map(lambda mu: round(mu, 2)) | st.integers(-5, 5),
     st.floats(-1, 1),
+    st.floats(-0.4, 0.4),
     st.sampled_from([0, 0, 1, -1, 0.25, -0.6]),
 )
-def test_hankel_transforms_match(name, n, dln, mu, offset, bias):
+def test_hankel_transforms_match(name, n, dln, mu, initial, detuning, bias):
+    offsets = [module.fhtoffset(dln, mu, initial, bias) for module in (scipy.fft, wingbeat.fft)]
+    assert abs(offsets[0] - offsets[1]) < 1e-12
+    # Half a step from that offset, the kernel's last bin is 0 and the inverse is singular.
+    offset = offsets[0] + detuning * dln
     x = noise((2, n), "f8")
     results = []
     for module in (scipy.fft, wingbeat.fft):
@@ -161,8 +166,6 @@ def test_hankel_transforms_match(name, n, dln, mu, offset, bias):
     j = np.arange(n) - (n - 1) / 2
     weights = np.exp((bias if name == "fht" else -bias) * j * dln)
     assert np.abs((actual - expected) * weights).max() <= 1e-11 * np.abs(expected * weights).max()
-    offsets = [module.fhtoffset(dln, mu, offset, bias) for module in (scipy.fft, wingbeat.fft)]
-    assert abs(offsets[0] - offsets[1]) < 1e-12
 
 
 @given(st.integers(0, 5000) | st.integers(0, 10**9), st.booleans())
