@@ -24,7 +24,7 @@ HELPERS = ["fhtoffset", "next_fast_len", "prev_fast_len"]
 # The tests that may not pass with the backend. Each asks for one library's rounding.
 EXPECTED_TO_FAIL = {
     "TestSingleIFFT::test_djbfft": "allows NumPy's float result half an ulp of its largest bin",
-    "TestIfftn::test_definition": "counts the ulps between two roundings of zero",
+    "TestIfftn::test_definition[": "counts the ulps between two roundings of zero",
     "::test_definition[13-3-float32]": "allows one ulp, and a DCT's largest bin is two away",
     "test_fft_with_order[fftn-F-float32]": "needs the same order of axes in every layout",
     "test_fft_with_order[fftn-F-complex64]": "needs the same order of axes in every layout",

@@ -1,5 +1,6 @@
 """What Wingbeat needs of a library of arrays."""
 
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeAlias
@@ -146,5 +147,5 @@ class Framework(ABC):
         """A new array, which `work(stream, output, *inputs)` fills. It gets them exported."""
         stream = self.stream(inputs[0])
         result = self.empty(inputs[0], shape, dtype)
-        work(stream, self.export(result, stream), *[self.export(x, stream) for x in inputs])
+        work(stream, *map(self.export, (result, *inputs), itertools.repeat(stream)))
         return result
