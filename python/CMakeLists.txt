@@ -64,6 +64,7 @@ wingbeat_python_module(wingbeat_python _core
   src/mirror.cpp
   src/module.cpp
   src/options.cpp
+  src/signal.cpp
   src/transform.cpp
 )
 wingbeat_assemble_python(wingbeat_python ${PROJECT_BINARY_DIR}/python)

@@ -7,4 +7,5 @@ NB_MODULE(_core, module) {
   translate_errors();
   bind_library(module);
   bind_transform(module);
+  bind_signal(module);
 }

@@ -1,6 +1,6 @@
 """One FFT for NumPy, PyTorch, CuPy and JAX arrays, on the CPU and on NVIDIA GPUs."""
 
-from wingbeat import _core, fft, scipy_backend
+from wingbeat import _core, fft, scipy_backend, signal
 from wingbeat._errors import (
     DeviceError,
     Error,
@@ -47,4 +47,5 @@ __all__ = [
     "save_wisdom",
     "scipy_backend",
     "set_plan_cache_limit",
+    "signal",
 ]

@@ -42,3 +42,7 @@ wingbeat_pytest(emulated_gpu python-emulated test_emulated_gpu.py)
 # `make test` does not install the frameworks, and pytest's status for "all skipped" is 5.
 wingbeat_pytest(frameworks python test_cupy.py test_jax.py test_torch.py)
 set_tests_properties(python.frameworks PROPERTIES SKIP_RETURN_CODE 5)
+
+set(signal ${PROJECT_SOURCE_DIR}/tests/signal)
+wingbeat_pytest(signal python-emulated ${signal}/test_convolution.py ${signal}/test_frameworks.py
+  ${signal}/test_interface.py ${signal}/test_spectral.py ${signal}/test_streams.py)

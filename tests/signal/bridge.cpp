@@ -1,4 +1,5 @@
-// Lets Python call the signal interface. A request is a line of `name=value` words.
+// Lets Python call what the package does not offer: any problem, operators, and the defaults of
+// C++. A request is a line of `name=value` words.
 
 #include <algorithm>
 #include <map>
@@ -60,15 +61,6 @@ class Request {
   void read(const std::string& name, T& field) const {
     field = number<T>(name).value_or(field);
   }
-  template <class T = Extent>
-  std::vector<T> list(const std::string& name) const {
-    std::vector<T> items;
-    std::istringstream all(has(name) ? text(name) : "");
-    for (std::string item; std::getline(all, item, ',');) {
-      items.push_back(static_cast<T>(std::stoll(item)));
-    }
-    return items;
-  }
 
   wb::View input(int index) const { return buffers_[index].view(); }
   wb::View output(wb::ElementType type, Extent size) const {
@@ -86,7 +78,6 @@ class Request {
     if (has("device")) options.device = wb::Device::parse(text("device"));
     read("effort", options.effort);
     read("threads", options.threads);
-    read("max_workspace_bytes", options.max_workspace_bytes);
     return options;
   }
 
@@ -108,98 +99,25 @@ class Request {
   Allocate allocate_;
 };
 
-void window(const Request& request) {
-  const wb::Window named(request.text("window"));
-  const Extent length = std::stoll(request.text("length"));
-  request.give((request.has("symmetric") ? named.symmetric() : named).weights(length));
-}
-
-wb::Signal signal_of(const Request& request) {
-  wb::Signal signal;
-  request.read("type", signal.type);
-  request.read("length", signal.length);
-  request.read("channels", signal.channels);
-  request.read("layout", signal.layout);
-  return signal;
-}
-
-wb::SpectralOptions spectral_options(const Request& request) {
-  wb::SpectralOptions options{.segment = request.number("nperseg"),
-                              .overlap = request.number("noverlap"),
-                              .fft_length = request.number("nfft"),
-                              .detrend = request.number<wb::Detrend>("detrend"),
-                              .scaling = request.number<wb::Scaling>("scaling")};
-  if (request.has("fs")) options.rate = std::stod(request.text("fs"));
-  if (request.has("window")) options.window = wb::Window(request.text("window"));
-  if (request.has("weights")) {
-    const wb::View given = request.input(std::stoi(request.text("weights")));
-    const auto* weights = static_cast<const double*>(given.data());
-    options.window = wb::Window(std::vector<double>(weights, weights + given.size()));
-  }
-  request.read("return_onesided", options.one_sided);
-  request.read("average", options.average);
-  request.read("boundary", options.boundary);
-  request.read("padded", options.padded);
-  return options;
-}
-
-bool has_two_signals(wb::Estimate estimate) {
-  return estimate == wb::Estimate::cross_spectrum || estimate == wb::Estimate::coherence;
-}
-
-void spectral(const Request& request) {
+/// An estimate with the default options, of one signal or of two.
+void estimate(const Request& request) {
   wb::Estimate estimate{};
   request.read("estimate", estimate);
-  const wb::SpectralPlan plan(estimate, signal_of(request), spectral_options(request),
-                              request.plan_options());
-  request.give(plan.frequencies());
-  request.give(plan.times());
+  const wb::View x = request.input(0);
+  const wb::SpectralPlan plan(estimate, {x.type(), x.size()}, {}, request.plan_options());
   const wb::View output = request.output(plan.output_type(), plan.output_size());
-  request.run(plan, [&](const wb::ExecuteOptions& call) {
-    has_two_signals(estimate) ? plan.execute(request.input(0), request.input(1), output, call)
-                              : plan.execute(request.input(0), output, call);
-  });
+  request.has("pair") ? plan.execute(x, request.input(1), output) : plan.execute(x, output);
 }
 
-/// Every input is a chunk; with two signals, their chunks take turns.
-void stream(const Request& request) {
-  wb::Estimate estimate{};
-  int chunks = 0;
-  int repeats = 1;
-  request.read("estimate", estimate);
-  request.read("chunks", chunks);
-  request.read("repeats", repeats);
-  const wb::Signal signal = signal_of(request);
-  if (estimate == wb::Estimate::spectrogram) {
-    wb::SpectrogramStream rows(signal, spectral_options(request));
-    for (int i = 0; i < chunks; ++i) {
-      const Extent count = rows.segments_from(request.input(i).size() / signal.channels);
-      rows.push(request.input(i),
-                request.output(rows.output_type(), signal.channels * count * rows.bins()));
-    }
-    return;
-  }
-  wb::SpectralAccumulator sum(estimate, signal, spectral_options(request));
-  for (int i = 0; i < chunks * repeats; ++i) {
-    const int chunk = i % chunks;
-    has_two_signals(estimate) ? sum.push(request.input(2 * chunk), request.input(2 * chunk + 1))
-                              : sum.push(request.input(chunk));
-  }
-  sum.result(request.output(sum.output_type(), sum.output_size()));
-}
-
-void convolve(const Request& request) {
-  wb::ConvolutionOptions options;
-  request.read("mode", options.mode);
-  request.read("correlate", options.correlate);
-  request.read("batch", options.batch);
-  request.read("filters", options.filters);
-  const wb::ConvolutionPlan plan(request.list("shape"), request.input(1),
-                                 request.list("filter_shape"), options, request.plan_options());
-  request.give(std::vector<double>(plan.output_shape().begin(), plan.output_shape().end()));
-  const wb::View output = request.output(request.input(1).type(), plan.output_size());
-  request.run(
-      plan, [&](const wb::ExecuteOptions& call) { plan.execute(request.input(0), output, call); });
+/// Plans, and so compiles, the kernels of mean Welch; with `all`, of the other families too.
+void plan_signals(const Request& request) {
+  const wb::PlanOptions options = request.plan_options();
+  const wb::Signal signal{.length = 64, .channels = 2};
+  const wb::SpectralPlan mean(wb::Estimate::welch, signal, {.segment = 16}, options);
+  if (!request.has("all")) return;
+  const wb::SpectralPlan median(wb::Estimate::cross_spectrum, signal,
+                                {.segment = 16, .average = wb::Average::median}, options);
+  const wb::ConvolutionPlan filter({64}, std::vector<float>(3, 1), {3}, {.batch = 2}, options);
 }
 
 /// A buffer of any type as one side of a problem. Split data has a half for each part.
@@ -292,10 +210,8 @@ extern "C" WINGBEAT_API const char* call(const char* line, const Buffer* buffers
   try {
     const Request request(line, buffers, allocate);
     const std::string& name = request.text("call");
-    if (name == "window") window(request);
-    if (name == "spectral") spectral(request);
-    if (name == "stream") stream(request);
-    if (name == "convolve") convolve(request);
+    if (name == "estimate") estimate(request);
+    if (name == "plan_signals") plan_signals(request);
     if (name == "transform") transform(request);
     if (name == "emulate") emulate();
     if (name == "compile_only") compile_only(request);

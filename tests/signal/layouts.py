@@ -1,7 +1,8 @@
 """Runs a `Problem` on NumPy arrays, laid out in memory in random ways."""
 
 import numpy as np
-from bridge import GUARD, call, pick
+from bridge import call
+from cases import GUARD, pick
 
 
 def random_strides(rng, shape):

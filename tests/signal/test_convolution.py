@@ -2,28 +2,24 @@
 
 import numpy as np
 import pytest
-from bridge import (
-    TYPES,
-    WingbeatError,
-    assert_close,
-    call,
-    explanation,
-    noise,
-    on_each_device,
-    pick,
-    seeds,
-    widen,
-)
+from cases import TYPES, assert_close, noise, on_each_device, pick, seeds, widen
+from checked import checked, explanation
 from scipy import fft, signal
+
+import wingbeat.signal
+from wingbeat.signal._plans import Convolution, convolution_plan
 
 MODES = ["full", "same", "valid", "circular"]
 
 
-def convolve(x, h, **options):
-    """The first axis of each array is its batch."""
-    shapes = {"shape": x.shape[1:], "filter_shape": h.shape[1:]}
-    shape, y = call("convolve", x, h, batch=len(x), filters=len(h), **shapes, **options)
-    return y.reshape(-1, *shape.astype(int))
+def convolve(x, h, mode, correlate=False, **place):
+    """The library's plan, with all its modes. The first axis of each array is its batch."""
+    problem = Convolution(x.shape[1:], h.shape[1:], MODES.index(mode), correlate, len(x), len(h))
+    with checked(**place):
+        plan = convolution_plan(problem, h, "cpu")
+        y = np.empty((max(len(x), len(h)), *plan.output_shape()), x.dtype)
+        plan.execute(0, y, x)
+    return y
 
 
 def reference(x, h, mode, correlate):
@@ -96,12 +92,16 @@ def test_correlation_is_scipys():
 def test_one_sample_keeps_its_mode(device):
     got = convolve(np.array([[1.0]]), np.array([[1.0, -1.0]]), mode="same", device=device)
     assert got.tolist() == [[1.0]]
+    assert wingbeat.signal.fftconvolve([1], [1, -1], "same").tolist() == [1]
 
 
 @on_each_device
 def test_mode_same_keeps_a_broadcast_axis(device):
     rng = np.random.default_rng(0)
-    compare(noise(rng, (1, 100), "f8"), noise(rng, (7, 10), "f8"), "same", device=device)
+    x, h = noise(rng, (1, 100), "f8"), noise(rng, (7, 10), "f8")
+    with checked(device):
+        got = wingbeat.signal.fftconvolve(x, h, "same", axes=1)
+    assert_close(got, np.array([signal.fftconvolve(x[0], row, "same") for row in h]), 12)
 
 
 @on_each_device
@@ -123,5 +123,5 @@ def test_a_nan_stays_in_its_signal(device):
     ],
 )
 def test_arguments_that_are_not_sound_are_refused(shape, taps, mode, words):
-    with pytest.raises(WingbeatError, match=words):
+    with pytest.raises(ValueError, match=words):
         convolve(np.ones(shape), np.ones(taps), mode=mode)

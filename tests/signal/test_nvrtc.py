@@ -8,8 +8,6 @@ import numpy as np
 import pytest
 from bridge import WingbeatError, call
 from layouts import transform
-from test_convolution import convolve
-from test_spectral import estimate
 
 NO_NVRTC = 77
 
@@ -21,11 +19,9 @@ def compile_all(architecture):
         sys.exit(NO_NVRTC)
     x = np.ones((2, 64), "f4")
     options = {"device": "cuda", "weights": np.ones(1)}
-    estimate("welch", x, nperseg=16, device="cuda")
+    call("plan_signals", device="cuda", **({"all": 1} if architecture == 90 else {}))
     transform("dct2", x, "axes=1", "stored=bf16", load="value*data[0]", **options)
     if architecture == 90:
-        estimate("csd", x, x, nperseg=16, average="median", device="cuda")
-        convolve(x, x[:1, :3], device="cuda")
         transform("c2c", x + 0j, "axes=1", "stored=f16", store="1/value+index", **options)
         with pytest.raises(WingbeatError, match=r"^the load's expression\(1\): error.*valeu"):
             transform("dct2", x[0], load="valeu", **options)

@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from bridge import WingbeatError, assert_close, noise, on_each_device, pick, seeds, widen
+from bridge import WingbeatError
+from cases import assert_close, noise, on_each_device, pick, seeds, widen
 from layouts import decode, encode, offsets, random_strides, transform
 from scipy import fft
 

@@ -2,12 +2,11 @@
 
 import numpy as np
 import pytest
-from bridge import (
+from bridge import WingbeatError, explanation
+from cases import (
     DATA,
     REAL_GPU,
-    WingbeatError,
     assert_close,
-    explanation,
     needs_data,
     noise,
     on_each_device,

@@ -4,14 +4,12 @@ import math
 
 import numpy as np
 import pytest
-from bridge import (
+from cases import (
     DATA,
+    ESTIMATES,
     REAL_GPU,
     TYPES,
-    WingbeatError,
     assert_close,
-    call,
-    explanation,
     needs_data,
     noise,
     on_each_device,
@@ -20,30 +18,29 @@ from bridge import (
     seeds,
     widen,
 )
+from checked import checked, explanation
 from scipy import signal
+
+import wingbeat.signal
+from wingbeat import _core
+from wingbeat.signal._framing import Estimate, Framing
+from wingbeat.signal._plans import Place, Samples
+from wingbeat.signal._windows import named_window, weights_of
 
 WINDOWS = [
     *["barthann", "bartlett", "blackman", "blackmanharris", "bohman", "boxcar", "cosine"],
     *["flattop", "hamming", "hann", "lanczos", "nuttall", "parzen", "triang", "tukey"],
     *[("gaussian", 7.5), ("kaiser", 8.6), ("tukey", 0.125), ("tukey", 0), ("tukey", 1)],
 ]
-ESTIMATES = ["welch", "periodogram", "csd", "coherence", "spectrogram", "stft"]
 
 
-def estimate(name, *signals, layout=0, **options):
-    """As SciPy's function of that name, for signals of shape (channels, samples)."""
-    channels, length = np.atleast_2d(signals[0]).shape
-    arrays = [x.T if layout else x for x in signals]
-    if isinstance(options.get("window"), np.ndarray):
-        options["weights"] = len(arrays)
-        arrays.append(options.pop("window"))
-    if options.get("scaling") == "psd":
-        options["scaling"] = "density"
-    described = {"type": TYPES.index(signals[0].dtype), "length": length, "channels": channels}
-    f, t, values = call("spectral", *arrays, estimate=name, layout=layout, **described, **options)
-    if name in ("spectrogram", "stft"):
-        return f, t, values.reshape(*signals[0].shape[:-1], t.size, f.size).swapaxes(-1, -2)
-    return f, values.reshape(*signals[0].shape[:-1], f.size)
+def estimate(
+    name, *signals, layout=0, device="cpu", threads=1, max_workspace_bytes=None, **options
+):
+    """The package's function of that name. With `layout`, the channels are interleaved."""
+    arrays = [np.asfortranarray(x) if layout else x for x in signals]
+    with checked(device, threads, max_workspace_bytes):
+        return getattr(wingbeat.signal, name)(*arrays, **options)
 
 
 def random_options(rng, name, length):
@@ -90,10 +87,12 @@ def compare(name, signals, options, **ours):
 
 @pytest.mark.parametrize("window", WINDOWS, ids=str)
 def test_windows_equal_scipys(window):
+    name, *parameters = (window,) if isinstance(window, str) else window
+    assert isinstance(named_window(window, 8), str), "it is SciPy's own"
     for length in [*range(1, 14), 255, 256]:
-        for form in ({}, {"symmetric": True}):
-            (got,) = call("window", window=window, length=length, **form)
-            expected = signal.get_window(window, length, fftbins=not form)
+        for form in ("_periodic", "_symmetric"):
+            got = weights_of(named_window((name + form, *parameters), length), length)
+            expected = signal.get_window(window, length, fftbins=form == "_periodic")
             np.testing.assert_allclose(got, expected, rtol=0, atol=4e-15)
 
 
@@ -149,21 +148,31 @@ def test_inverse_stft_equals_scipys_on_an_edited_spectrum(device, seed):
     scaling, boundary = pick(rng, "psd", "spectrum"), pick(rng, "zeros", None)
     bins = options["nfft"] // 2 + 1 if one_sided else options["nfft"]
     spectra = noise(rng, (2, pick(rng, 3, 40, 900), bins), np.result_type(dtype, "c8"))
-    _, expected = signal.istft(
-        widen(spectra).swapaxes(1, 2),
-        input_onesided=one_sided,
-        boundary=bool(boundary),
-        scaling=scaling,
-        **options,
+    options |= {"input_onesided": one_sided, "boundary": bool(boundary), "scaling": scaling}
+    spectra = spectra.swapaxes(1, 2)
+    _, expected = signal.istft(widen(spectra), **options)
+    if dtype.kind == "c" or (one_sided and pick(rng, True, False)):
+        _, got = estimate("istft", spectra, threads=3, device=device, **options)
+        return assert_close(got, expected)
+
+    # Only C++ asks for interleaved channels, or for real samples from both sides.
+    framing = Framing(
+        Estimate.ISTFT,
+        8000.0,
+        named_window(options["window"], segment),
+        segment,
+        options["noverlap"],
+        options["nfft"],
+        scaling=int(scaling == "spectrum"),
+        one_sided=one_sided,
+        boundary=int(bool(boundary)),
     )
-    options |= {"type": seed % 4, "length": expected.shape[1], "channels": 2, "boundary": boundary}
-    options |= {"scaling": scaling.replace("psd", "density"), "return_onesided": one_sided}
-    layout = pick(rng, 0, 1)
-    *_, got = call(
-        "spectral", spectra, estimate="istft", layout=layout, threads=3, device=device, **options
-    )
-    got = got.reshape(-1, 2).T if layout else got.reshape(2, -1)
-    assert_close(got, expected if dtype.kind == "c" else expected.real)
+    got = np.empty(expected.shape[::-1], dtype)
+    with checked():
+        samples = Samples(dtype.name, *got.shape, interleaved=1)
+        plan = _core.SpectralPlan(framing, samples, Place(device, 3))
+        plan.execute(0, got, spectra.swapaxes(1, 2))
+    assert_close(got.T, expected.real)
 
 
 @pytest.mark.parametrize("detrend", ["constant", "linear"])
@@ -196,7 +205,7 @@ def test_a_long_spectrogram_fits_a_small_budget(device):
 
 
 def test_a_median_over_the_cap_is_refused():
-    with pytest.raises(WingbeatError, match="max_workspace_bytes is 100000"):
+    with pytest.raises(MemoryError, match="max_workspace_bytes is 100000"):
         estimate("welch", np.ones(100_000), average="median", max_workspace_bytes=100_000)
 
 
@@ -227,8 +236,11 @@ def test_nyquist_is_averaged(device):
 
 
 def test_an_overlap_of_a_whole_segment_is_refused():
-    with pytest.raises(WingbeatError, match="the overlap is 8; use less than the segment, 8"):
+    with pytest.raises(ValueError, match="noverlap must be less than nperseg"):
         estimate("welch", np.ones(64), nperseg=8, noverlap=8)
+    framing = Framing(Estimate.WELCH, 1.0, "hann", segment=8, overlap=8, fft_length=8)
+    with pytest.raises(ValueError, match="the overlap is 8; use less than the segment, 8"):
+        _core.SpectralPlan(framing, Samples("float64", 64, 1), Place("cpu", 1))
 
 
 @pytest.mark.parametrize(("dtype", "segment"), [("f4", 4096), ("c8", 256), ("f4", 16)])

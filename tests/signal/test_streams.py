@@ -1,45 +1,84 @@
 """A signal that comes in chunks gives what it does in one call."""
 
 import itertools
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from bridge import TYPES, WingbeatError, assert_close, call, noise, pick
-from test_spectral import estimate
+from cases import TYPES, assert_close, noise, pick
 
-STREAMED = ["welch", "csd", "coherence", "spectrogram"]
+from wingbeat import signal
 
 
-@pytest.mark.parametrize("name", STREAMED)
+@pytest.mark.parametrize("name", ["welch", "csd", "coherence", "spectrogram"])
 @pytest.mark.parametrize("seed", range(16))
+@pytest.mark.filterwarnings("ignore:Input data is complex")
 def test_chunks_of_any_size_give_the_result_of_one_call(name, seed):
     rng = np.random.default_rng(seed)
-    channels, length, layout = pick(rng, 1, 3), pick(rng, 2000, 90_000), pick(rng, 0, 1)
+    shape, length = [*pick(rng, (), (3,), (1, 2))], pick(rng, 2000, 90_000)
+    axis = int(rng.integers(len(shape) + 1))
+    shape.insert(axis, length)
+    axis -= pick(rng, 0, len(shape))
     count = 2 if name in ("csd", "coherence") else 1
-    signals = [noise(rng, (channels, length), TYPES[seed % 8]) for _ in range(count)]
+    signals = [noise(rng, shape, TYPES[seed % 8]) for _ in range(count)]
     segment = int(rng.integers(8, 300))
-    options = {"nperseg": segment, "noverlap": int(rng.integers(-20, segment - 3))}
-    cuts = np.sort([0, 0, 1, *rng.integers(length, size=pick(rng, 2, 50)), length])
-    pieces = [x[:, a:b] for a, b in itertools.pairwise(cuts) for x in signals]
-    chunks = [piece.T if layout else piece for piece in pieces]
-    described = {"type": seed % 8, "channels": channels, "layout": layout, "chunks": len(cuts) - 1}
-    got = call("stream", *chunks, estimate=name, **described, **options)
+    overlap = int(rng.integers(-20, segment - 3))
+    options = {"fs": 8.0, "nperseg": segment, "noverlap": overlap, "axis": axis}
+    cuts = np.sort([0, 1, *rng.integers(length, size=pick(rng, 2, 50))])
+    chunks = zip(*(np.split(x, cuts, axis) for x in signals), strict=True)
 
-    f, *_, expected = estimate(name, *signals, **options)
+    *axes, expected = getattr(signal, name)(*signals, **options)
     if name == "spectrogram":
-        rows = [part.reshape(channels, part.size // channels // f.size, f.size) for part in got]
-        assert_close(np.concatenate(rows, axis=1).swapaxes(1, 2), expected)
+        stream = signal.SpectrogramStream(**options)
+        frequencies, times, parts = zip(*itertools.starmap(stream.push, chunks), strict=True)
+        np.testing.assert_equal([frequencies[0], np.concatenate(times)], axes)
+        assert_close(np.concatenate(parts, axis=-1), expected)
     else:
-        assert_close(got[0].reshape(channels, -1)[:, 1:], expected[:, 1:])
+        total = signal.SpectralAccumulator(name, **options)
+        for chunk in chunks:
+            total.push(*chunk)
+        frequencies, got = total.result()
+        assert np.array_equal(frequencies, axes[0])
+        assert total.segments == (length - overlap) // (segment - overlap)
+        assert_close(np.delete(got, 0, axis), np.delete(expected, 0, axis))
 
 
-def test_sums_stay_accurate_over_a_billion_samples():
+def test_sums_stay_accurate_over_a_billion_samples_from_two_threads():
     x = noise(np.random.default_rng(0), 1 << 16, "f4")
     options = {"nperseg": 1024, "noverlap": 0, "detrend": False}
-    (got,) = call("stream", x, estimate="welch", chunks=1, repeats=15_259, **options)
-    assert_close(got, estimate("welch", x.astype("f8"), **options)[1], 4)
+    total = signal.SpectralAccumulator(**options)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda _: [total.push(x) for _ in range(7630)], range(2)))
+    assert total.segments == 2 * 7630 * 64
+    assert_close(total.result()[1], signal.welch(x.astype("f8"), **options)[1], 4)
 
 
 def test_a_result_needs_a_whole_segment():
-    with pytest.raises(WingbeatError, match="no segment of 256 samples is complete"):
-        call("stream", np.ones(255, "f4"), estimate="welch", chunks=1)
+    total = signal.SpectralAccumulator()
+    with pytest.raises(ValueError, match="no segment is complete"):
+        total.result()
+    total.push(np.ones(255, "f4"))
+    with pytest.raises(ValueError, match="no segment of 256 samples is complete"):
+        total.result()
+
+
+def test_a_bad_chunk_is_refused_and_nothing_is_lost():
+    x = noise(np.random.default_rng(0), (2, 1000), "i2")
+    total = signal.SpectralAccumulator()
+    total.push(x[:, :300])
+    with pytest.raises(TypeError, match="holds float32, and the stream is of int16"):
+        total.push(x.astype("f4"))
+    with pytest.raises(ValueError, match=r"channels \(1,\), and the first chunk had \(2,\)"):
+        total.push(x[:1])
+    with pytest.raises(ValueError, match="give y for"):
+        total.push(x, x)
+    total.push(x[:, 300:])
+    assert_close(total.result()[1], signal.welch(x)[1])
+
+
+@pytest.mark.parametrize(
+    "options", [{"estimate": "stft"}, {"detrend": abs}, {"noverlap": 256}, {"window": "hanning"}]
+)
+def test_bad_options_are_refused_before_the_first_chunk(options):
+    with pytest.raises(ValueError):
+        signal.SpectralAccumulator(**options)

@@ -1,9 +1,12 @@
 """Times Welch and convolution against scipy.signal, and the DCT-II against FFTW, on one thread.
 
 python3 apps/bench/signal/cpu.py build/lib/libwingbeat_bench_signal.so [GROUP]...
+
+The groups that start with python- time the package, which must then be on PYTHONPATH.
 """
 
 import ctypes
+import importlib
 import statistics
 import sys
 import time
@@ -17,10 +20,23 @@ from scipy import signal
 
 Floats = NDArray[np.float32]
 Work = Callable[[], object]
+Sizes = list[tuple[int, int, int]]
 Rows = Iterator[tuple[str, float]]
 
 LIBRARY = ctypes.CDLL(sys.argv[1])
 RNG = np.random.default_rng(0)
+
+
+WELCH_SIZES = [(1, 1 << 20, 256), (1, 1 << 20, 1000), (8, 1 << 18, 4096)]
+# The rank, and the lengths of the signal and of the filter.
+CONVOLUTION_SIZES = [
+    (1, 1 << 20, 64),
+    (1, 1 << 20, 4096),
+    (1, 65536, 65536),
+    (2, 1024, 31),
+    (2, 512, 512),
+    (3, 64, 9),
+]
 
 
 def noise(*shape: int) -> Floats:
@@ -59,7 +75,7 @@ def check(ours: Floats, theirs: Floats) -> None:
 
 
 def welch() -> Rows:
-    for channels, length, segment in [(1, 1 << 20, 256), (1, 1 << 20, 1000), (8, 1 << 18, 4096)]:
+    for channels, length, segment in WELCH_SIZES:
         x, power = noise(channels, length), noise(channels, segment // 2 + 1)
         theirs = partial(signal.welch, x, nperseg=segment)
         with planned("welch", x, power, channels, length, segment) as ours:
@@ -69,14 +85,50 @@ def welch() -> Rows:
 
 
 def convolve(fresh: bool = False) -> Rows:
-    sizes = [(1, 1 << 20, 64), (1, 1 << 20, 4096), (1, 65536, 65536), (2, 1024, 31), (2, 512, 512)]
-    for rank, n, m in [*sizes, (3, 64, 9)]:
+    for rank, n, m in CONVOLUTION_SIZES:
         x, h, y = (noise(*[length] * rank) for length in (n, m, n + m - 1))
         peers = [partial(function, x, h) for function in (signal.fftconvolve, signal.oaconvolve)]
         with planned("convolution", x, y, h, rank, n, m, fresh) as ours:
             ratio = speedup(ours, *peers)
         check(y, peers[0]())
         yield f"{n}^{rank} with {m}^{rank}", ratio
+
+
+def python_welch(sizes: Sizes = WELCH_SIZES) -> Rows:
+    package = importlib.import_module("wingbeat.signal")
+    for channels, length, segment in sizes:
+        x = noise(channels, length)
+        ours, theirs = (partial(module.welch, x, nperseg=segment) for module in (package, signal))
+        check(ours()[1], theirs()[1])
+        yield f"{channels} x {length}, segment {segment}", speedup(ours, theirs)
+
+
+def python_convolve(sizes: Sizes = CONVOLUTION_SIZES, fresh: bool = False) -> Rows:
+    package = importlib.import_module("wingbeat.signal")
+
+    def convolve_once(x: Floats, h: Floats) -> None:
+        if fresh:
+            h.flat[0] = RNG.random()
+        package.fftconvolve(x, h)
+
+    for rank, n, m in sizes:
+        x, h = noise(*[n] * rank), noise(*[m] * rank)
+        peers = [partial(function, x, h) for function in (signal.fftconvolve, signal.oaconvolve)]
+        check(package.fftconvolve(x, h), peers[0]())
+        yield f"{n}^{rank} with {m}^{rank}", speedup(partial(convolve_once, x, h), *peers)
+
+
+def python_small() -> Rows:
+    yield from python_welch([(1, 256, 256), (1, 4096, 256)])
+    for fresh in (False, True):
+        for label, ratio in python_convolve([(1, 64, 8), (1, 4096, 64), (2, 32, 5)], fresh):
+            yield label + ", new filter" * fresh, ratio
+    package = importlib.import_module("wingbeat.signal")
+    for rank, n, m in [(1, 300, 300), (1, 1 << 20, 11), (1, 1 << 20, 64), (2, 8, 3)]:
+        x, h = noise(*[n] * rank), noise(*[m] * rank)
+        ours, theirs = (partial(module.correlate, x, h) for module in (package, signal))
+        check(ours(), theirs())
+        yield f"correlate {n}^{rank} with {m}^{rank}", speedup(ours, theirs)
 
 
 def dct() -> Rows:
@@ -103,7 +155,14 @@ def main() -> None:
         "convolve-once": partial(convolve, fresh=True),
         "dct": dct,
     }
-    for name in sys.argv[2:] or groups:
+    usual = list(groups)
+    groups |= {
+        "python-welch": python_welch,
+        "python-convolve": python_convolve,
+        "python-convolve-once": partial(python_convolve, fresh=True),
+        "python-small": python_small,
+    }
+    for name in sys.argv[2:] or usual:
         ratios = []
         for label, ratio in groups[name]():
             print(f"{label:32} {ratio:6.2f} times as fast", flush=True)

@@ -1,0 +1,193 @@
+// The plans and streams behind wingbeat.signal. Their arrays are row-major, with no gaps.
+
+#include <cstring>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <wingbeat/error.hpp>
+#include <wingbeat/signal.hpp>
+
+#include "array.hpp"
+#include "fields.hpp"
+#include "options.hpp"
+
+namespace wingbeat::python {
+namespace {
+
+/// A window's spelling, or the bytes of its weights.
+Window window_of(nb::handle window) {
+  if (nb::isinstance<nb::str>(window)) return Window(nb::cast<std::string>(window));
+  const nb::bytes bytes(window);
+  std::vector<double> weights(bytes.size() / sizeof(double));
+  std::memcpy(weights.data(), bytes.data(), weights.size() * sizeof(double));
+  return Window(std::move(weights));
+}
+
+nb::bytes as_bytes(const std::vector<double>& numbers) {
+  return nb::bytes(numbers.data(), numbers.size() * sizeof(double));
+}
+
+template <class Estimator>
+nb::bytes frequencies_of(const Estimator& estimator) {
+  return as_bytes(estimator.frequencies());
+}
+
+/// From a `Framing` and a `Samples` of wingbeat.signal.
+struct Request {
+  Request(nb::handle framing, nb::handle samples)
+      : estimate(field<Estimate>(framing, "estimate")),
+        signal{element_type_named(field<std::string>(samples, "dtype")),
+               field<Extent>(samples, "length"), field<Extent>(samples, "channels"),
+               field<ChannelLayout>(samples, "interleaved")},
+        options{.rate = field<double>(framing, "rate"),
+                .window = window_of(framing.attr("window")),
+                .fft_length = field<Extent>(framing, "fft_length"),
+                .detrend = field<Detrend>(framing, "detrend"),
+                .scaling = field<Scaling>(framing, "scaling"),
+                .one_sided = field<bool>(framing, "one_sided"),
+                .average = field<Average>(framing, "average"),
+                .boundary = field<Boundary>(framing, "boundary"),
+                .padded = field<bool>(framing, "padded")} {
+    if (estimate == Estimate::periodogram) return;
+    options.segment = field<Extent>(framing, "segment");
+    options.overlap = field<Extent>(framing, "overlap");
+  }
+
+  Estimate estimate;
+  Signal signal;
+  SpectralOptions options;
+};
+
+PlanOptions plan_options_of(nb::handle place) {
+  return {.device = Device::parse(field<std::string>(place, "device")),
+          .threads = field<int>(place, "threads"),
+          .max_workspace_bytes = field<std::size_t>(place, "max_workspace_bytes")};
+}
+
+/// The arrays of one call, which must be made and destroyed with the GIL held.
+class Call {
+ public:
+  explicit Call(const nb::args& arrays, std::uintptr_t stream = 0,
+                nb::handle workspace = nb::none())
+      : options{.stream = stream_of(stream)} {
+    for (const nb::handle array : arrays) {
+      if (arrays_.emplace_back(array).is_contiguous()) continue;
+      throw InvalidArgument("a signal's array must be row-major, with no gaps");
+    }
+    if (workspace.is_none()) return;
+    const Array& lent = workspace_.emplace(workspace);
+    options.workspace = {lent.data, static_cast<std::size_t>(lent.size() * bytes_of(lent.type))};
+  }
+
+  std::size_t size() const { return arrays_.size(); }
+  View operator[](std::size_t index) const { return arrays_.at(index).view(); }
+
+  ExecuteOptions options;
+
+ private:
+  std::vector<Array> arrays_;
+  std::optional<Array> workspace_;
+};
+
+void make_spectral(SpectralPlan* self, nb::handle framing, nb::handle samples, nb::handle place) {
+  const Request request(framing, samples);
+  const PlanOptions options = plan_options_of(place);
+  const WithoutGil released;
+  new (self) SpectralPlan(request.estimate, request.signal, request.options, options);
+}
+
+void make_convolution(ConvolutionPlan* self, nb::handle problem, nb::handle filter,
+                      nb::handle place) {
+  const auto shape = field<std::vector<Extent>>(problem, "shape");
+  const auto filter_shape = field<std::vector<Extent>>(problem, "filter_shape");
+  const ConvolutionOptions options{
+      field<ConvolutionMode>(problem, "mode"), field<bool>(problem, "correlate"),
+      field<Extent>(problem, "batch"), field<Extent>(problem, "filters")};
+  const PlanOptions plan_options = plan_options_of(place);
+  const Call call(nb::borrow<nb::args>(nb::make_tuple(filter)));
+  const WithoutGil released;
+  new (self) ConvolutionPlan(shape, call[0], filter_shape, options, plan_options);
+}
+
+/// The output comes first among the arrays, as `Framework.compute` gives them.
+template <class Plan>
+void execute(const Plan& plan, std::uintptr_t stream, const nb::args& arrays,
+             nb::handle workspace) {
+  const Call call(arrays, stream, workspace);
+  const WithoutGil released;
+  if constexpr (std::is_same_v<Plan, SpectralPlan>) {
+    if (call.size() == 3) return plan.execute(call[1], call[2], call[0], call.options);
+  }
+  plan.execute(call[1], call[0], call.options);
+}
+
+template <class Plan>
+nb::class_<Plan> bind_plan(nb::module_& module, const char* name) {
+  return nb::class_<Plan>(module, name)
+      .def("execute", execute<Plan>, nb::arg("stream"), nb::arg("arrays"),
+           nb::arg("workspace") = nb::none())
+      .def("workspace_bytes", &Plan::workspace_bytes)
+      .def("explain", &Plan::explain);
+}
+
+template <class Estimator>
+nb::class_<Estimator> bind_stream(nb::module_& module, const char* name) {
+  const auto make = [](Estimator* self, nb::handle framing, nb::handle samples) {
+    const Request request(framing, samples);
+    const WithoutGil released;
+    if constexpr (std::is_same_v<Estimator, SpectralAccumulator>) {
+      new (self) Estimator(request.estimate, request.signal, request.options);
+    } else {
+      new (self) Estimator(request.signal, request.options);
+    }
+  };
+  return nb::class_<Estimator>(module, name)
+      .def("__init__", make)
+      .def("frequencies", frequencies_of<Estimator>);
+}
+
+void push_to_sum(SpectralAccumulator& sum, const nb::args& chunks) {
+  const Call call(chunks);
+  const WithoutGil released;
+  call.size() == 2 ? sum.push(call[0], call[1]) : sum.push(call[0]);
+}
+
+void write_sum(const SpectralAccumulator& sum, nb::handle output) {
+  sum.result(Array(output).view());
+}
+
+/// The output, and then the chunk.
+void push_to_rows(SpectrogramStream& rows, const nb::args& arrays) {
+  const Call call(arrays);
+  const WithoutGil released;
+  rows.push(call[1], call[0]);
+}
+
+nb::bytes window_weights(const std::string& spelling, Extent length, bool symmetric) {
+  const Window window(spelling);
+  return as_bytes((symmetric ? window.symmetric() : window).weights(length));
+}
+
+}  // namespace
+
+void bind_signal(nb::module_& module) {
+  module.def("window_weights", window_weights);
+  bind_plan<SpectralPlan>(module, "SpectralPlan")
+      .def("__init__", make_spectral)
+      .def("segments", &SpectralPlan::segments)
+      .def("frequencies", frequencies_of<SpectralPlan>)
+      .def("times", [](const SpectralPlan& plan) { return as_bytes(plan.times()); });
+  bind_plan<ConvolutionPlan>(module, "ConvolutionPlan")
+      .def("__init__", make_convolution)
+      .def("output_shape", &ConvolutionPlan::output_shape);
+  bind_stream<SpectralAccumulator>(module, "SpectralAccumulator")
+      .def("push", push_to_sum)
+      .def("result", write_sum)
+      .def("segments", &SpectralAccumulator::segments);
+  bind_stream<SpectrogramStream>(module, "SpectrogramStream")
+      .def("push", push_to_rows)
+      .def("segments_from", &SpectrogramStream::segments_from);
+}
+
+}  // namespace wingbeat::python

@@ -1,0 +1,28 @@
+"""Spectral estimates and convolution, with the signatures and meanings of `scipy.signal`.
+
+Windows, padding, products and sums are fused into the transforms. Arrays of NumPy, PyTorch, CuPy
+and JAX are worked on where they lie, and the same kind comes back. `wingbeat.fft.set_workers` sets
+the CPU's threads.
+"""
+
+from wingbeat.signal._averages import coherence, csd, periodogram, welch
+from wingbeat.signal._convolution import fftconvolve, oaconvolve
+from wingbeat.signal._correlation import correlate
+from wingbeat.signal._inverse import istft
+from wingbeat.signal._short_time import spectrogram, stft
+from wingbeat.signal._streams import SpectralAccumulator, SpectrogramStream
+
+__all__ = [
+    "SpectralAccumulator",
+    "SpectrogramStream",
+    "coherence",
+    "correlate",
+    "csd",
+    "fftconvolve",
+    "istft",
+    "oaconvolve",
+    "periodogram",
+    "spectrogram",
+    "stft",
+    "welch",
+]

@@ -1,0 +1,129 @@
+"""What the signal functions do to arrays of any framework."""
+
+import functools
+import math
+import sys
+import warnings
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from wingbeat._errors import InvalidArgument, Unsupported
+from wingbeat._frameworks import NUMPY, Array, Framework, framework_of
+
+FLOATS = ("float32", "float64", "complex64", "complex128")
+# Types that NumPy lacks, and those in which they are computed.
+_WIDENED = {"bfloat16": "float32", "complex32": "complex64"}
+
+
+def gathered(*inputs: Any) -> tuple[Framework, list[Array]]:
+    """The inputs as arrays of one framework on one device. NumPy's and lists join the others."""
+    frameworks = [framework_of(x) for x in inputs]
+    arrays = [framework.asarray(x) for framework, x in zip(frameworks, inputs, strict=True)]
+    foreign = [pair for pair in zip(frameworks, arrays, strict=True) if pair[0] is not NUMPY]
+    if not foreign:
+        return NUMPY, arrays
+    framework, like = foreign[0]
+    for other, x in foreign[1:]:
+        if other is not framework:
+            raise TypeError(f"a {type(like)} and a {type(x)} cannot be mixed; convert one")
+        if framework.device(x) != framework.device(like):
+            places = f"{framework.device(like)} and {framework.device(x)}"
+            raise InvalidArgument(f"the arrays are on {places}; move them to one device")
+    return framework, [
+        framework.from_numpy(like, x) if own is NUMPY else x
+        for own, x in zip(frameworks, arrays, strict=True)
+    ]
+
+
+def with_filter(x: Any, h: Any) -> tuple[Framework, list[Array]]:
+    """As `gathered`, but a filter of NumPy's stays on the host, where a plan reads it."""
+    if framework_of(h) is not NUMPY or np.ndim(h) == 0:
+        return gathered(x, h)
+    framework, arrays = gathered(x)
+    return framework, [*arrays, NUMPY.asarray(h)]
+
+
+def on_host(x: Any) -> npt.NDArray[Any]:
+    framework = framework_of(x)
+    x = framework.asarray(x)
+    dtype = framework.dtype(x)
+    return framework.to_numpy(framework.astype(x, _WIDENED[dtype]) if dtype in _WIDENED else x)
+
+
+def is_empty(x: Array) -> bool:
+    return math.prod(x.shape) == 0
+
+
+def axis_index(axis: Any, ndim: int) -> int:
+    """`axis`, counted from 0."""
+    if not -ndim <= int(axis) < ndim:
+        # NumPy 1.25 moved it.
+        raise getattr(np, "exceptions", np).AxisError(int(axis), ndim)
+    return int(axis) % ndim
+
+
+def moved(framework: Framework, x: Array, source: int, destination: int) -> Array:
+    """NumPy's `moveaxis`."""
+    source, destination = source % x.ndim, destination % x.ndim
+    if source == destination:
+        return x
+    order = [axis for axis in range(x.ndim) if axis != source]
+    order.insert(destination, source)
+    return framework.permute(x, tuple(order))
+
+
+def packed(framework: Framework, x: Array, dtype: str) -> Array:
+    """`x` as a row-major array of `dtype`, copied only if it is not one."""
+    return framework.contiguous(x) if framework.dtype(x) == dtype else framework.astype(x, dtype)
+
+
+def mirrored(framework: Framework, x: Array) -> Array:
+    """Reversed on every axis, and conjugated."""
+    for axis, length in enumerate(x.shape):
+        if length > 1:
+            x = framework.flip(x, axis)
+    return framework.namespace(x).conj(x) if is_complex(framework.dtype(x)) else x
+
+
+def refuse_gradients(framework: Framework, *arrays: Array) -> None:
+    if any(map(framework.is_differentiated, arrays)):
+        raise Unsupported(
+            "a spectral estimate has no gradient, and cannot be traced; detach the tensor, or call "
+            "this outside jax.jit"
+        )
+
+
+@functools.lru_cache(maxsize=256)
+def promoted(*dtypes: str) -> str:
+    try:
+        return np.result_type(*(_WIDENED.get(dtype, dtype) for dtype in dtypes)).name
+    except TypeError:
+        raise TypeError(f"an array holds {' or '.join(dtypes)}, which are not numbers") from None
+
+
+def floating(*dtypes: str) -> str:
+    """The narrowest of FLOATS that holds all of `dtypes`."""
+    dtype = promoted("float32", *dtypes)
+    if dtype in FLOATS:
+        return dtype
+    if dtype.startswith(("float", "complex")):
+        raise Unsupported(f"Wingbeat has no {dtype}; convert the data to double")
+    raise TypeError(f"an array holds {dtype}; convert it to float32 or float64")
+
+
+def is_complex(dtype: str) -> bool:
+    return dtype.startswith("complex")
+
+
+def real_type(dtype: str) -> str:
+    return "float32" if floating(dtype) in ("float32", "complex64") else "float64"
+
+
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warns at the user's line, however deep in the package this is called."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("wingbeat."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)

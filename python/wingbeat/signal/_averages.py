@@ -1,0 +1,176 @@
+"""Estimates that average over segments."""
+
+from typing import Any
+
+import numpy as np
+
+from wingbeat._errors import InvalidArgument
+from wingbeat._frameworks import Array, Framework, Shape
+from wingbeat.signal._arrays import (
+    axis_index,
+    floating,
+    gathered,
+    is_empty,
+    moved,
+    packed,
+)
+from wingbeat.signal._estimator import outer_shape, run
+from wingbeat.signal._framing import Detrend, Estimate, Framing, cut, with_options
+from wingbeat.signal._windows import WindowLike, given_weights, is_named
+
+
+def periodogram(
+    x: Any,
+    fs: float = 1.0,
+    window: WindowLike | None = "boxcar",
+    nfft: int | None = None,
+    detrend: Detrend = "constant",
+    return_onesided: bool = True,
+    scaling: str = "density",
+    axis: int = -1,
+) -> tuple[Array, Array]:
+    """The frequencies, and the power spectrum of the whole of `x`: `scipy.signal.periodogram`.
+
+    `nfft` pads the signal with zeros, or cuts it. The other arguments are those of `welch`.
+    """
+    framework, (x,) = gathered(x)
+    if is_empty(x):
+        return _nothing(framework, x, x.shape)
+    length = x.shape[axis_index(axis, x.ndim)]
+    length = length if nfft is None else min(length, int(nfft))
+    window = "boxcar" if window is None else window
+    if not is_named(window) and given_weights(window).size != length:
+        raise InvalidArgument(
+            "the size of the window must be the same size of the input on the specified axis, "
+            f"which is {length}"
+        )
+    framing = cut(Estimate.PERIODOGRAM, length, fs, window, length, 0, nfft)
+    framing = with_options(framing, detrend, return_onesided, scaling)
+    return _average(framing, framework, [x], int(axis), detrend)
+
+
+def welch(
+    x: Any,
+    fs: float = 1.0,
+    window: WindowLike = "hann_periodic",
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Detrend = "constant",
+    return_onesided: bool = True,
+    scaling: str = "density",
+    axis: int = -1,
+    average: str = "mean",
+) -> tuple[Array, Array]:
+    """The frequencies, and the power spectrum of `x` by Welch's method: `scipy.signal.welch`.
+
+    Args:
+        x: The signal. Floats of up to 32 bits and integers of up to 16 give float32.
+        fs: Samples for each unit of time.
+        window: A name, a tuple of a name and its parameters, or an array of weights.
+        nperseg: The length of a segment: by default that of the weights, or else 256.
+        noverlap: The samples that neighbouring segments share; by default half of one.
+        nfft: Segments are padded with zeros to this length.
+        detrend: "constant", "linear", False, or a function of a segment as a NumPy array.
+        return_onesided: Keeps the bins up to `fs` / 2. Complex signals always give both sides.
+        scaling: "density", in V^2/Hz, or "spectrum", in V^2.
+        axis: That of the samples, which in the result is that of the bins.
+        average: "mean", or "median", which is corrected for its bias.
+    """
+    framework, (x,) = gathered(x)
+    if is_empty(x):
+        return _nothing(framework, x, x.shape)
+    length = x.shape[axis_index(axis, x.ndim)]
+    framing = cut(Estimate.WELCH, length, fs, window, nperseg, noverlap, nfft)
+    framing = with_options(framing, detrend, return_onesided, scaling, average)
+    return _average(framing, framework, [x], int(axis), detrend)
+
+
+def csd(
+    x: Any,
+    y: Any,
+    fs: float = 1.0,
+    window: WindowLike = "hann_periodic",
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Detrend = "constant",
+    return_onesided: bool = True,
+    scaling: str = "density",
+    axis: int = -1,
+    average: str = "mean",
+) -> tuple[Array, Array]:
+    """The frequencies, and the average of conj(X) Y over segments: `scipy.signal.csd`.
+
+    The shorter signal is padded with zeros, and the other axes are broadcast. The result is
+    complex, unless `y` is the very object `x`. The other arguments are those of `welch`.
+    """
+    if y is x:
+        rest = (detrend, return_onesided, scaling, axis, average)
+        return welch(x, fs, window, nperseg, noverlap, nfft, *rest)
+    framework, (x, y) = gathered(x, y)
+    axis = int(axis)
+    lengths = [z.shape[axis_index(axis, z.ndim)] for z in (x, y)]
+    try:
+        outer = np.broadcast_shapes(outer_shape(x, axis), outer_shape(y, axis))
+    except ValueError:
+        raise InvalidArgument(
+            f"x and y cannot be broadcast together: {tuple(x.shape)} and {tuple(y.shape)}"
+        ) from None
+    if is_empty(x) or is_empty(y):
+        shape = list(outer)
+        shape.insert(axis % (len(outer) + 1), min(lengths))
+        return _nothing(framework, x, tuple(shape))
+    framing = cut(Estimate.CSD, max(lengths), fs, window, nperseg, noverlap, nfft)
+    framing = with_options(framing, detrend, return_onesided, scaling, average)
+    if x.shape != y.shape:
+        dtype = floating(framework.dtype(x), framework.dtype(y))
+        x, y = (_spread(framework, z, axis, (*outer, max(lengths)), dtype) for z in (x, y))
+    return _average(framing, framework, [x, y], axis, detrend)
+
+
+def coherence(
+    x: Any,
+    y: Any,
+    fs: float = 1.0,
+    window: WindowLike = "hann_periodic",
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Detrend = "constant",
+    axis: int = -1,
+) -> tuple[Array, Array]:
+    """The frequencies, and |Pxy|^2 / (Pxx Pyy): `scipy.signal.coherence`.
+
+    The arguments are those of `csd`.
+    """
+    framework, (x, y) = gathered(x, y)
+    if x.shape != y.shape or is_empty(x):
+        # Each power is of its own signal alone, with no padding.
+        options = (fs, window, nperseg, noverlap, nfft, detrend, True, "density", axis)
+        frequencies, cross = csd(x, y, *options)
+        return frequencies, abs(cross) ** 2 / welch(x, *options)[1] / welch(y, *options)[1]
+    length = x.shape[axis_index(axis, x.ndim)]
+    framing = cut(Estimate.COHERENCE, length, fs, window, nperseg, noverlap, nfft)
+    return _average(with_options(framing, detrend), framework, [x, y], int(axis), detrend)
+
+
+def _average(
+    framing: Framing, framework: Framework, signals: list[Array], axis: int, detrend: Detrend
+) -> tuple[Array, Array]:
+    result = run(framing, framework, signals, axis, detrend)
+    return result.frequencies, result.values
+
+
+def _nothing(framework: Framework, like: Array, shape: Shape) -> tuple[Array, Array]:
+    return framework.from_numpy(like, np.empty(shape)), framework.from_numpy(like, np.empty(shape))
+
+
+def _spread(framework: Framework, x: Array, axis: int, shape: Shape, dtype: str) -> Array:
+    """`x`, padded and broadcast to a shape that has the samples last."""
+    x = packed(framework, moved(framework, x, axis, -1), dtype)
+    if x.shape[-1] < shape[-1]:
+        x = framework.pad(x, (*x.shape[:-1], shape[-1]))
+    if tuple(x.shape) != shape:
+        x = x * framework.from_numpy(x, np.ones((*shape[:-1], 1), dtype))
+    return moved(framework, x, -1, axis)

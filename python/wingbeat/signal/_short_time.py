@@ -1,0 +1,108 @@
+"""Estimates that keep each segment."""
+
+from typing import Any
+
+import numpy as np
+
+from wingbeat._errors import InvalidArgument
+from wingbeat._frameworks import Array, Framework
+from wingbeat.signal._arrays import axis_index, gathered, is_complex, is_empty, on_host, warn
+from wingbeat.signal._estimator import run
+from wingbeat.signal._framing import (
+    BOUNDARIES,
+    Detrend,
+    Estimate,
+    Framing,
+    choice,
+    cut,
+    stft_scaling,
+    with_options,
+)
+from wingbeat.signal._windows import WindowLike
+
+_MODES = ("psd", "complex", "magnitude", "angle", "phase")
+
+
+def spectrogram(
+    x: Any,
+    fs: float = 1.0,
+    window: WindowLike = ("tukey_periodic", 0.25),
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Detrend = "constant",
+    return_onesided: bool = True,
+    scaling: str = "density",
+    axis: int = -1,
+    mode: str = "psd",
+) -> tuple[Array, Array, Array]:
+    """The frequencies, the times and the spectrum of each segment: `scipy.signal.spectrogram`.
+
+    The result has the bins at `axis`, and the segments last. `mode` is "psd", "complex",
+    "magnitude", "angle", or "phase", which is unwrapped along the bins. Segments overlap by an
+    eighth by default, and the other arguments are those of `welch`.
+    """
+    if mode not in _MODES:
+        raise InvalidArgument(f"unknown value for mode {mode}, must be one of {list(_MODES)}")
+    framework, (x,) = gathered(x)
+    if is_empty(x):
+        return _nothing(framework, x)
+    length = x.shape[axis_index(axis, x.ndim)]
+    estimate = Estimate.SPECTROGRAM if mode == "psd" else Estimate.STFT
+    framing = cut(estimate, length, fs, window, nperseg, noverlap, nfft, overlap_share=8)
+    framing = with_options(framing, detrend, return_onesided, scaling)
+    frequencies, times, values = _segments(framing, framework, x, int(axis), detrend)
+    if mode == "magnitude":
+        values = abs(values)
+    elif mode in ("angle", "phase"):
+        angles = np.angle(on_host(values))
+        if mode == "phase":
+            angles = np.unwrap(angles, axis=axis_index(axis, x.ndim))
+        values = framework.from_numpy(x, angles)
+    return frequencies, times, values
+
+
+def stft(
+    x: Any,
+    fs: float = 1.0,
+    window: WindowLike = "hann_periodic",
+    nperseg: int | None = 256,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Detrend = False,
+    return_onesided: bool = True,
+    boundary: str | None = "zeros",
+    padded: bool = True,
+    axis: int = -1,
+    scaling: str = "spectrum",
+) -> tuple[Array, Array, Array]:
+    """The frequencies, the times and the short-time Fourier transform: `scipy.signal.stft`.
+
+    The result has the bins at `axis`, and the segments last. `boundary` extends each end by half
+    a segment: "zeros", "even", "odd", "constant" or None. `padded` appends zeros to fill the last
+    segment. `scaling` is "spectrum" or "psd", and the other arguments are those of `welch`.
+    """
+    scaling = stft_scaling(scaling)
+    extension = choice("boundary", boundary, BOUNDARIES)
+    framework, (x,) = gathered(x)
+    if is_empty(x):
+        return _nothing(framework, x)
+    length = x.shape[axis_index(axis, x.ndim)]
+    framing = cut(Estimate.STFT, length, fs, window, nperseg, noverlap, nfft)
+    framing = with_options(framing, detrend, return_onesided, scaling)
+    framing = framing._replace(boundary=extension, padded=bool(padded))
+    return _segments(framing, framework, x, int(axis), detrend)
+
+
+def _segments(
+    framing: Framing, framework: Framework, x: Array, axis: int, detrend: Detrend
+) -> tuple[Array, Array, Array]:
+    if framing.one_sided and is_complex(framework.dtype(x)):
+        warn("Input data is complex, switching to return_onesided=False")
+    frequencies, times, values = run(framing, framework, [x], axis, detrend)
+    return frequencies, times, values
+
+
+def _nothing(framework: Framework, x: Array) -> tuple[Array, Array, Array]:
+    frequencies, times, values = (framework.from_numpy(x, np.empty(x.shape)) for _ in range(3))
+    return frequencies, times, values
