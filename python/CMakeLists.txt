@@ -60,6 +60,7 @@ endfunction()
 wingbeat_python_module(wingbeat_python _core
   src/array.cpp
   src/errors.cpp
+  src/giant.cpp
   src/library.cpp
   src/mirror.cpp
   src/module.cpp

@@ -16,5 +16,6 @@ void translate_errors();
 void bind_library(nb::module_& module);
 void bind_transform(nb::module_& module);
 void bind_signal(nb::module_& module);
+void bind_giant(nb::module_& module);
 
 }  // namespace wingbeat::python

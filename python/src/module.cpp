@@ -8,4 +8,5 @@ NB_MODULE(_core, module) {
   bind_library(module);
   bind_transform(module);
   bind_signal(module);
+  bind_giant(module);
 }

@@ -1,6 +1,6 @@
 """One FFT for NumPy, PyTorch, CuPy and JAX arrays, on the CPU and on NVIDIA GPUs."""
 
-from wingbeat import _core, fft, scipy_backend, signal
+from wingbeat import _core, fft, giant, scipy_backend, signal
 from wingbeat._errors import (
     DeviceError,
     Error,
@@ -41,6 +41,7 @@ __all__ = [
     "export_wisdom",
     "fft",
     "forget_wisdom",
+    "giant",
     "import_wisdom",
     "load_wisdom",
     "plan_cache_bytes",

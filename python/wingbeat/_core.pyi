@@ -1,3 +1,5 @@
+from collections.abc import Callable, Sequence
+
 class Plan:
     def __init__(
         self,
@@ -47,6 +49,24 @@ def save_wisdom(path: bytes, /) -> None: ...
 def load_wisdom(path: bytes, /) -> tuple[int, int]: ...
 def forget_wisdom() -> None: ...
 def window_weights(spelling: str, length: int, symmetric: bool, /) -> bytes: ...
+def giant_transform(
+    problem: str,
+    input: object,
+    output: object,
+    settings: object,
+    report: Callable[[float, float], None],
+    /,
+) -> None: ...
+def giant_convolve(
+    first_shape: Sequence[int],
+    second_shape: Sequence[int],
+    first: object,
+    second: object,
+    output: object,
+    settings: object,
+    report: Callable[[float, float], None],
+    /,
+) -> None: ...
 
 class SpectralPlan:
     def __init__(self, framing: object, samples: object, place: object, /) -> None: ...

@@ -46,3 +46,4 @@ set_tests_properties(python.frameworks PROPERTIES SKIP_RETURN_CODE 5)
 set(signal ${PROJECT_SOURCE_DIR}/tests/signal)
 wingbeat_pytest(signal python-emulated ${signal}/test_convolution.py ${signal}/test_frameworks.py
   ${signal}/test_interface.py ${signal}/test_spectral.py ${signal}/test_streams.py)
+wingbeat_pytest(giant python test_giant.py test_pages.py)
