@@ -71,6 +71,15 @@ wingbeat_python_module(wingbeat_python _core
 wingbeat_assemble_python(wingbeat_python ${PROJECT_BINARY_DIR}/python)
 wingbeat_python_carries(wingbeat)
 
+# An extension of its own, so that the rest of the package loads where MPI does not.
+if(TARGET wingbeat_mpi)
+  wingbeat_python_module(wingbeat_python_mpi _mpi src/array.cpp src/mpi.cpp src/options.cpp)
+  target_link_libraries(wingbeat_python_mpi PRIVATE wingbeat_mpi)
+  wingbeat_python_carries(wingbeat_mpi)
+else()
+  wingbeat_left_out("wingbeat.distributed, in the Python package" "it needs libwingbeat_mpi")
+endif()
+
 # nanobind's own sources are not held to the project's warnings.
 foreach(library nanobind-static nanobind-static-abi3)
   if(TARGET ${library})

@@ -1,5 +1,8 @@
 """One FFT for NumPy, PyTorch, CuPy and JAX arrays, on the CPU and on NVIDIA GPUs."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 from wingbeat import _core, fft, giant, scipy_backend, signal
 from wingbeat._errors import (
     DeviceError,
@@ -50,3 +53,11 @@ __all__ = [
     "set_plan_cache_limit",
     "signal",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        # It starts MPI, which need not be there, so it is imported only when it is used.
+        if name == "distributed":
+            return importlib.import_module("wingbeat.distributed")
+        raise AttributeError(f"module 'wingbeat' has no attribute {name!r}")

@@ -46,4 +46,18 @@ set_tests_properties(python.frameworks PROPERTIES SKIP_RETURN_CODE 5)
 set(signal ${PROJECT_SOURCE_DIR}/tests/signal)
 wingbeat_pytest(signal python-emulated ${signal}/test_convolution.py ${signal}/test_frameworks.py
   ${signal}/test_interface.py ${signal}/test_spectral.py ${signal}/test_streams.py)
-wingbeat_pytest(giant python test_giant.py test_pages.py)
+wingbeat_pytest(giant python test_giant.py test_pages.py test_without_mpi.py)
+
+execute_process(COMMAND ${Python3_EXECUTABLE} -c "import mpi4py"
+  RESULT_VARIABLE lacks_mpi4py OUTPUT_QUIET ERROR_QUIET)
+if(NOT TARGET wingbeat_python_mpi OR lacks_mpi4py)
+  wingbeat_left_out("the tests of wingbeat.distributed" "they need MPI and mpi4py")
+  return()
+endif()
+foreach(ranks 1 3 4)
+  add_test(NAME python.mpi.${ranks}
+    COMMAND ${PROJECT_SOURCE_DIR}/tests/distributed/launch.sh -n ${ranks}
+      ${Python3_EXECUTABLE} -B -m mpi4py ${CMAKE_CURRENT_SOURCE_DIR}/distributed_ranks.py)
+  set_tests_properties(python.mpi.${ranks} PROPERTIES RUN_SERIAL ON TIMEOUT 600 ENVIRONMENT
+    "MPIEXEC=${MPIEXEC_EXECUTABLE};OPENBLAS_NUM_THREADS=1;PYTHONPATH=${PROJECT_BINARY_DIR}/python;${environment}")
+endforeach()
