@@ -41,7 +41,8 @@ void run_through_copy(const Request& request, const Arrays& arrays, const PlanOp
                                                                   real_bytes(request.precision));
   const Parts stage = whole(memory.get(), request.precision);
   const auto run = [&](const Request& step, const Arrays& its) {
-    plan_route(step, Arrangement(step, its), options).run(its);
+    const Route route = plan_route(step, Arrangement(step, its), options);
+    route.run(route.views_of(its));
   };
   run(copy, {arrays.input, stage});
   run(transform, {stage, arrays.output});
@@ -71,15 +72,19 @@ bool is_null(const Side& side, const Parts& parts) {
   return parts.real == 0 || (side.complex && parts.imaginary == 0);
 }
 
+bool has_null(const Request& request, const Arrays& arrays) {
+  return is_null(request.input, arrays.input) || is_null(request.output, arrays.output);
+}
+
 }  // namespace
 
 Handle::Handle(Request request, const Arrays& arrays, Route route, PlanOptions options)
     : route_(std::move(route)),
-      first_input_(route_.arrangement().swapped ? arrays.input.imaginary : arrays.input.real),
-      first_output_(route_.arrangement().swapped ? arrays.output.imaginary : arrays.output.real),
       arrays_(arrays),
       request_(std::move(request)),
-      options_(std::move(options)) {}
+      options_(std::move(options)) {
+  if (!has_null(request_, arrays)) views_ = route_.views_of(arrays);
+}
 
 Handle::~Handle() {
   for (Detour* detour = detours_; detour != nullptr;) {
@@ -103,7 +108,7 @@ const Route& Handle::route_for(const Arrangement& arrangement) const {
   for (std::atomic<Detour*>* link = &detours_;;) {
     Detour* detour = link->load();
     if (detour == nullptr) {
-      if (!fresh) fresh.reset(new Detour{plan_route(request_, arrangement, options_)});
+      if (!fresh) fresh = std::make_unique<Detour>(plan_route(request_, arrangement, options_));
       if (link->compare_exchange_strong(detour, fresh.get())) return fresh.release()->route;
     }
     if (detour->route.arrangement() == arrangement) return detour->route;
@@ -112,20 +117,27 @@ const Route& Handle::route_for(const Arrangement& arrangement) const {
 }
 
 void Handle::execute(const Arrays& arrays) const {
-  if (std::ranges::count(request_.output.steps, 0, &Step::length) > 0) return;
-  const bool no_output = is_null(request_.output, arrays.output);
   try {
-    if (no_output || is_null(request_.input, arrays.input)) {
-      throw InvalidArgument("an array is a null pointer");
-    }
-    try {
-      route_for(Arrangement(request_, arrays)).run(arrays);
-    } catch (const InvalidArgument&) {
-      run_through_copy(request_, arrays, options_);
-    }
+    if (has_null(request_, arrays)) throw InvalidArgument("an array is a null pointer");
+    const Route& route = route_for(Arrangement(request_, arrays));
+    route.run(route.views_of(arrays));
   } catch (const std::exception& error) {
-    log("execution failed", error.what());
-    if (!no_output) spoil_output(request_, arrays.output);
+    recover(error, arrays);
+  }
+}
+
+void Handle::recover(const std::exception& error, const Arrays& arrays) const {
+  const auto fail = [&](const char* cause) {
+    log("execution failed", cause);
+    if (!is_null(request_.output, arrays.output)) spoil_output(request_, arrays.output);
+  };
+  if (std::ranges::count(request_.output.steps, 0, &Step::length) > 0) return;
+  if (has_null(request_, arrays)) return fail("an array is a null pointer");
+  if (dynamic_cast<const InvalidArgument*>(&error) == nullptr) return fail(error.what());
+  try {
+    run_through_copy(request_, arrays, options_);
+  } catch (const std::exception& second) {
+    fail(second.what());
   }
 }
 

@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <cstring>
 #include <exception>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include "compat/fftw/route.hpp"
 
@@ -35,16 +37,23 @@ class Handle {
 
   /// On the arrays that were planned for.
   void execute() const {
-    if (!route_.takes_whole(first_input_, first_output_)) return execute(arrays_);
-    execute_whole(first_input_, first_output_);
+    if (!views_) return execute(arrays_);
+    try {
+      route_.run(*views_);
+    } catch (const std::exception& error) {
+      recover(error, arrays_);
+    }
   }
   /// On real or interleaved arrays, with the sign that was planned for.
-  void execute(const void* input, const void* output) const {
-    if (route_.takes_whole(address_of(input), address_of(output))) [[likely]] {
-      return execute_whole(address_of(input), address_of(output));
+  void execute(Address input, Address output) const {
+    if (!route_.takes_whole(input, output)) return execute(signed_arrays(input, output));
+    try {
+      route_.run(route_.whole_views(input, output));
+    } catch (const std::exception& error) {
+      recover(error, signed_arrays(input, output));
     }
-    execute(signed_arrays(address_of(input), address_of(output)));
   }
+  /// On any arrays. The others go round this for the usual ones.
   void execute(const Arrays& arrays) const;
 
   const Request& request() const { return request_; }
@@ -53,6 +62,8 @@ class Handle {
  private:
   /// A route for an arrangement other than the planned one, in a list that only grows.
   struct Detour {
+    explicit Detour(Route its_route) : route(std::move(its_route)) {}
+
     Route route;
     std::atomic<Detour*> next = nullptr;
   };
@@ -62,20 +73,15 @@ class Handle {
 
   ~Handle();
 
-  void execute_whole(Address input, Address output) const {
-    try {
-      route_.run_whole(input, output);
-    } catch (const std::exception&) {
-      execute(signed_arrays(input, output));
-    }
-  }
+  /// A route that refused its arrays has touched no data, so they are tried another way.
+  void recover(const std::exception& error, const Arrays& arrays) const;
   Arrays signed_arrays(Address input, Address output) const;
   const Route& route_for(const Arrangement& arrangement) const;
 
   [[maybe_unused]] const std::uint64_t tag_ = tag;
   Route route_;
-  Address first_input_;
-  Address first_output_;
+  /// Of the planned arrays, unless one is null.
+  std::optional<Views> views_;
   Arrays arrays_;
   Request request_;
   PlanOptions options_;

@@ -13,6 +13,9 @@ void* real_fftw_symbol(Precision precision, const char* name);
 
 bool has_fftw_mpi(Precision precision);
 
+/// Whether this code is the real FFTW's.
+bool is_in_real_fftw(Precision precision, void* code);
+
 /// Calls the real FFTW's function of this name. Where there is none, the result is zero or null.
 template <class Result, class... Arguments>
 Result call_real_fftw(Precision precision, const char* name, Arguments... arguments) {

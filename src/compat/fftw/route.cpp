@@ -106,14 +106,14 @@ Route::Route(const Request& request, const Arrangement& arrangement, Plan plan)
       output_(request.output, arrangement.split_output, request.precision),
       plan_(std::move(plan)) {}
 
-void Route::run(const Arrays& arrays) const {
+Views Route::views_of(const Arrays& arrays) const {
   const auto view = [](const Window& window, const Parts& parts, bool split) {
     const View first = window.at(parts.real);
     return split ? View::split(first, window.at(parts.imaginary)) : first;
   };
   const Arrays sides = arrangement_.swapped ? arrays.swapped() : arrays;
-  plan_.execute(view(input_, sides.input, arrangement_.split_input),
-                view(output_, sides.output, arrangement_.split_output));
+  return {view(input_, sides.input, arrangement_.split_input),
+          view(output_, sides.output, arrangement_.split_output)};
 }
 
 }  // namespace wingbeat::fftw

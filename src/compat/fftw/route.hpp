@@ -23,6 +23,11 @@ struct Arrangement {
 
 Problem problem_of(const Request& request, const Arrangement& arrangement);
 
+struct Views {
+  View input;
+  View output;
+};
+
 /// The plan for one arrangement of a request's arrays.
 class Route {
  public:
@@ -31,16 +36,22 @@ class Route {
   const Arrangement& arrangement() const { return arrangement_; }
   const Plan& plan() const { return plan_; }
 
-  /// Throws InvalidArgument, with no data touched, if the sides overlap and are not in place.
-  void run(const Arrays& arrays) const;
+  /// The arrays must not be null.
+  Views views_of(const Arrays& arrays) const;
 
-  /// Whether `run_whole` may be given these.
+  /// Whether `whole_views` may be given these.
   bool takes_whole(Address input, Address output) const {
     return input == output ? whole_in_place_ : whole_apart_;
   }
-  /// `run` for sides that are not split, given the lower part of each one's element (0, 0, ...).
-  void run_whole(Address input, Address output) const {
-    plan_.execute(input_.at(input), output_.at(output));
+  /// For sides that are not split, given the lower part of each one's element (0, 0, ...).
+  Views whole_views(Address input, Address output) const {
+    return {input_.at(input), output_.at(output)};
+  }
+
+  /// Throws InvalidArgument, with no data touched, if the sides overlap and are not in place.
+  void run(const Views& views) const {
+    static constexpr ExecuteOptions options;
+    plan_.execute(views.input, views.output, options);
   }
 
  private:

@@ -26,6 +26,7 @@ constexpr std::array<std::string_view, 4> rigor_names{"estimate", "measure", "pa
 struct Carried {
   /// A list from another build replaces what is here, since FFTW would read only one of them.
   void add(const List& list) {
+    if (list.entries.empty() && !entries.empty()) return;
     if (list.heading != heading) entries.clear();
     heading = list.heading;
     entries.insert(list.entries.begin(), list.entries.end());

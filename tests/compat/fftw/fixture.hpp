@@ -41,7 +41,7 @@ inline bool holds(const std::string& text, const std::string& part) {
 /// Starts with no wisdom and no settings, and has a file to use.
 class DropInTest : public testing::Test {
  protected:
-  ~DropInTest() override {
+  void TearDown() override {
     unsetenv("WINGBEAT_FFTW_LOG");
     std::remove(path.c_str());
   }

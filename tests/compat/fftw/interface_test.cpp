@@ -241,6 +241,21 @@ TEST_F(Threads, ComeFromTheCallbackWhileThereIsOne) {
   EXPECT_EQ(jobs, 0);
 }
 
+TEST_F(Threads, ThatFailPartWayGiveNanAndNoSecondTransform) {
+  fftw_threads_set_callback(
+      [](void* (*work)(char*), char* job, std::size_t /*size*/, int /*count*/, void* /*data*/) {
+        work(job);
+        throw std::bad_alloc();
+      },
+      nullptr);
+  fftw_plan_with_nthreads(2);
+  Impulse data(long_line);
+  const OwnedPlan plan(fftw_plan_dft_1d(long_line, data.in(), data.in(), FFTW_FORWARD, 0));
+  fftw_execute(plan.get());
+  fftw_threads_set_callback(nullptr, nullptr);
+  EXPECT_TRUE(std::isnan(data.from.front()) && std::isnan(data.from.back()));
+}
+
 TEST_F(Threads, MayPlanAndExecuteAtOnce) {
   // The plan is in place, so that the threads also race to add its other route.
   const OwnedPlan shared(fftw_plan_dft_1d(4096, nullptr, nullptr, FFTW_FORWARD, 0));

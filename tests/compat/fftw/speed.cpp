@@ -11,18 +11,23 @@
 #include <cstdlib>
 #include <cstring>
 #include <functional>
+#include <string_view>
 #include <vector>
 
 namespace {
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FUNCTION(name) \
   decltype(&fftw_##name) name = reinterpret_cast<decltype(name)>(dlsym(library, "fftw_" #name))
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// Each library is opened apart, so that neither stands in for the other.
 struct Library {
   void* library;
-  FUNCTION(plan_dft_1d);
-  FUNCTION(plan_dft_r2c_1d);
+  FUNCTION(plan_dft);
+  FUNCTION(plan_dft_r2c);
+  FUNCTION(plan_r2r);
+  FUNCTION(plan_guru_split_dft);
   FUNCTION(execute);
   FUNCTION(destroy_plan);
   FUNCTION(alloc_complex);
@@ -55,18 +60,25 @@ void race(const std::vector<Task>& tasks) {
       best[i] = std::min(best[i], seconds_of(tasks[i], repeats[i]) / repeats[i]);
     }
   }
-  for (const double seconds : best) std::printf(" %.4g |", 1e6 * seconds);
+  for (const double seconds : best)
+    std::printf(" %.*f |", seconds < 1e-6 ? 3 : seconds < 1e-4 ? 1 : 0, 1e6 * seconds);
 }
 
 struct Problem {
-  bool real;
-  int length;
+  std::string_view kind;
+  std::vector<int> shape;
   fftw_complex* in = nullptr;
   fftw_complex* out = nullptr;
 
   fftw_plan plan(const Library& library, unsigned flags) const {
-    return real ? library.plan_dft_r2c_1d(length, *in, out, flags)
-                : library.plan_dft_1d(length, in, out, FFTW_FORWARD, flags);
+    const auto rank = static_cast<int>(shape.size());
+    if (kind == "c2c") return library.plan_dft(rank, shape.data(), in, out, FFTW_FORWARD, flags);
+    if (kind == "r2c") return library.plan_dft_r2c(rank, shape.data(), *in, out, flags);
+    const std::array kinds{FFTW_REDFT10, FFTW_REDFT10};
+    if (kind == "dct2") return library.plan_r2r(rank, shape.data(), *in, *out, kinds.data(), flags);
+    const fftw_iodim line{shape[0], 1, 1};
+    return library.plan_guru_split_dft(1, &line, 0, nullptr, *in, *in + line.n, *out, *out + line.n,
+                                       flags);
   }
 
   Task planning(const Library& library, bool first) const {
@@ -91,18 +103,25 @@ int main(int argc, char** argv) {
   std::puts(
       "| microseconds | execute: FFTW | drop-in | drop-in, patient | plan again: FFTW | drop-in | "
       "first plan: FFTW | drop-in |");
-  for (Problem problem : std::initializer_list<Problem>{{false, 2},
-                                                        {false, 8},
-                                                        {false, 16},
-                                                        {false, 64},
-                                                        {true, 64},
-                                                        {false, 1000},
-                                                        {false, 1009},
-                                                        {true, 4096},
-                                                        {false, longest}}) {
+  for (Problem problem : std::initializer_list<Problem>{{"c2c", {2}},
+                                                        {"c2c", {16}},
+                                                        {"c2c", {64}},
+                                                        {"c2c", {1000}},
+                                                        {"c2c", {1009}},
+                                                        {"c2c", {65536}},
+                                                        {"c2c", {256, 256}},
+                                                        {"r2c", {64}},
+                                                        {"r2c", {4096}},
+                                                        {"r2c", {40, 40, 40}},
+                                                        {"dct2", {8, 8}},
+                                                        {"dct2", {1024}},
+                                                        {"split", {64}},
+                                                        {"split", {4096}}}) {
     problem.in = arrays;
     problem.out = arrays + longest + 128;
-    std::printf("| %s %d |", problem.real ? "r2c" : "c2c", problem.length);
+    std::printf("| %s %d", problem.kind.data(), problem.shape[0]);
+    for (std::size_t i = 1; i < problem.shape.size(); ++i) std::printf("x%d", problem.shape[i]);
+    std::printf(" |");
     const std::array plans{std::pair{&fftw, problem.plan(fftw, FFTW_MEASURE)},
                            std::pair{&ours, problem.plan(ours, FFTW_MEASURE)},
                            std::pair{&ours, problem.plan(ours, FFTW_PATIENT)}};

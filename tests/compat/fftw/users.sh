@@ -28,6 +28,14 @@ grep -x 'after main: 21' expected
 agrees env WINGBEAT_FFTW_LOG=log "$preload" ./real
 test "$(grep -c planned log)" = 17
 
+# A program that opens FFTW by name keeps FFTW, whole.
+compile "$here/by_name.c" -o by_name -ldl
+./by_name libfftw3.so.3 >opened
+env WINGBEAT_FFTW_LOG=unused "$preload" ./by_name libfftw3.so.3 | diff opened -
+test ! -e unused
+WINGBEAT_FFTW_LOG=used ./by_name "$libraries/libwingbeat_fftw3.so" | diff opened -
+test "$(grep -c planned used)" = 4
+
 # A file of wisdom serves both libraries, whichever rewrites it.
 ./real wisdom 48 | grep 'imported: 0, known: 0'
 env "$preload" ./real wisdom 48 | grep 'imported: 1, known: 1'

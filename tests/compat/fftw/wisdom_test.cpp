@@ -129,6 +129,7 @@ TEST_F(Wisdom, OfFftwIsCarriedAheadOfOurs) {
   EXPECT_EQ(fftw_import_wisdom(next_character, &place), 1);
   EXPECT_EQ(exported(), fftws("  (a #x5)\n  (b #x6)\n\t") + ours);
   EXPECT_TRUE(imports(fftws("  (c #x7)\n", "#x9")));
+  EXPECT_TRUE(imports(fftws("", "#x8")));
   EXPECT_EQ(exported(), fftws("  (c #x7)\n\t", "#x9") + ours);
 }
 

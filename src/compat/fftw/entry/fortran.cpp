@@ -25,7 +25,6 @@
       return FFTW(name)(UNBRACKETED arguments, static_cast<unsigned>(flags)); \
     });                                                                       \
   }
-#define UNBRACKETED(...) __VA_ARGS__
 
 #define MANY_PARAMETERS(From, To)                                                                \
   In rank, Ins n, In howmany, From *in, Ins inembed, In istride, In idist, To *out, Ins onembed, \

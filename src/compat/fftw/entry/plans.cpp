@@ -24,7 +24,8 @@ template <class Result = void, class... Arguments>
 }
 
 void execute_whole(const char* name, PlanPointer plan, void* in, void* out) {
-  if (const Handle* handle = Handle::of(plan)) return handle->execute(in, out);
+  if (const Handle* handle = Handle::of(plan))
+    return handle->execute(address_of(in), address_of(out));
   hand_back(name, plan, in, out);
 }
 

@@ -14,6 +14,8 @@
 #define FORTRAN_FFTW(name) dfftw_##name
 #endif
 
+#define UNBRACKETED(...) __VA_ARGS__
+
 namespace {
 
 #ifdef WINGBEAT_FFTW_FLOAT
