@@ -7,6 +7,8 @@ endif()
 # The engines do the heavy work, so tests are compiled for a short build.
 add_compile_options($<$<CONFIG:Release>:-O1>)
 
+include(interpreter.cmake)
+
 add_subdirectory(support)
 if(WINGBEAT_NO_ORACLE)
   wingbeat_left_out("the tests" "FFTW in long double, their reference, was not found")

@@ -29,17 +29,13 @@ add_test(NAME docs.in_kernel COMMAND ${CMAKE_COMMAND}
   -P ${PROJECT_SOURCE_DIR}/tests/package/snippets.cmake)
 
 find_package(CUDAToolkit QUIET)
-find_package(Python3 QUIET COMPONENTS Interpreter)
-if(Python3_FOUND)
-  execute_process(COMMAND ${Python3_EXECUTABLE} -c "import pytest"
-    RESULT_VARIABLE lacks_pytest OUTPUT_QUIET ERROR_QUIET)
-endif()
-if(NOT CUDAToolkit_NVCC_EXECUTABLE OR NOT Python3_FOUND OR lacks_pytest)
+wingbeat_python_has(has_packages pytest)
+if(NOT CUDAToolkit_NVCC_EXECUTABLE OR NOT has_packages)
   wingbeat_left_out("the in-kernel FFT's tests with nvcc" "they need nvcc and pytest")
   return()
 endif()
 foreach(part slips examples)
-  add_test(NAME kernel.${part} COMMAND ${Python3_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider
-           ${CMAKE_CURRENT_SOURCE_DIR}/test_${part}.py)
+  add_test(NAME kernel.${part}
+    COMMAND ${wingbeat_pytest_command} ${CMAKE_CURRENT_SOURCE_DIR}/test_${part}.py)
   set_tests_properties(kernel.${part} PROPERTIES ENVIRONMENT NVCC=${CUDAToolkit_NVCC_EXECUTABLE})
 endforeach()

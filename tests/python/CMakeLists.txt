@@ -1,9 +1,5 @@
-if(TARGET wingbeat_python)
-  find_package(Python3 QUIET COMPONENTS Interpreter)
-  execute_process(COMMAND ${Python3_EXECUTABLE} -c "import hypothesis, numpy, pytest, scipy"
-    RESULT_VARIABLE lacks_packages OUTPUT_QUIET ERROR_QUIET)
-endif()
-if(NOT TARGET wingbeat_python OR lacks_packages OR WINGBEAT_SANITIZE MATCHES thread)
+wingbeat_python_has(has_packages hypothesis numpy pytest scipy)
+if(NOT TARGET wingbeat_python OR NOT has_packages OR WINGBEAT_SANITIZE MATCHES thread)
   wingbeat_left_out("the Python package's tests"
     "they need the package, tools/requirements-test.txt, and a build without ThreadSanitizer")
   return()
@@ -15,22 +11,12 @@ target_link_libraries(wingbeat_python_emulated PRIVATE wingbeat_emulator nanobin
 set_target_properties(wingbeat_python_emulated PROPERTIES PREFIX "")
 wingbeat_assemble_python(wingbeat_python_emulated ${PROJECT_BINARY_DIR}/python-emulated)
 
-set(environment WINGBEAT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
-if(WINGBEAT_SANITIZE MATCHES address)
-  # The interpreter has no sanitizer, so the runtime must be loaded first, and with it the C++
-  # library whose exceptions it intercepts. Python does not free all that it holds at exit.
-  foreach(library asan stdc++)
-    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=lib${library}.so
-      OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE)
-    string(APPEND preload ${path}:)
-  endforeach()
-  list(APPEND environment LD_PRELOAD=${preload} ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1)
-endif()
+set(environment WINGBEAT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache ${wingbeat_module_environment})
 
 # Runs pytest on the remaining arguments, with the package that is in build/`folder`.
 function(wingbeat_pytest name folder)
   add_test(NAME python.${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-    COMMAND ${Python3_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider ${ARGN})
+    COMMAND ${wingbeat_pytest_command} ${ARGN})
   set_tests_properties(python.${name} PROPERTIES
     ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/${folder};${environment}")
 endfunction()
@@ -48,9 +34,8 @@ wingbeat_pytest(signal python-emulated ${signal}/test_convolution.py ${signal}/t
   ${signal}/test_interface.py ${signal}/test_spectral.py ${signal}/test_streams.py)
 wingbeat_pytest(giant python test_giant.py test_pages.py test_without_mpi.py)
 
-execute_process(COMMAND ${Python3_EXECUTABLE} -c "import mpi4py"
-  RESULT_VARIABLE lacks_mpi4py OUTPUT_QUIET ERROR_QUIET)
-if(NOT TARGET wingbeat_python_mpi OR lacks_mpi4py)
+wingbeat_python_has(has_packages mpi4py)
+if(NOT TARGET wingbeat_python_mpi OR NOT has_packages)
   wingbeat_left_out("the tests of wingbeat.distributed" "they need MPI and mpi4py")
   return()
 endif()

@@ -18,14 +18,10 @@ else()
   wingbeat_left_out("the comparison with cuFFT's headers" "cufftXt.h was not found")
 endif()
 
-find_package(Python3 QUIET COMPONENTS Interpreter)
-if(Python3_FOUND)
-  execute_process(COMMAND ${Python3_EXECUTABLE} -c "import numpy, pytest"
-    RESULT_VARIABLE lacks_packages OUTPUT_QUIET ERROR_QUIET)
-endif()
-if(NOT Python3_FOUND OR lacks_packages OR CMAKE_CROSSCOMPILING OR WINGBEAT_SANITIZE)
+wingbeat_python_has(has_packages numpy pytest)
+if(NOT has_packages OR WINGBEAT_SANITIZE MATCHES thread)
   wingbeat_left_out("the cuFFT drop-in's tests in Python"
-    "they need tools/requirements-test.txt, and a native build without sanitizers")
+    "they need tools/requirements-test.txt, and a native build without ThreadSanitizer")
   return()
 endif()
 
@@ -34,11 +30,12 @@ target_link_libraries(cufft_emulated PRIVATE wingbeat_cufft_objects wingbeat_emu
 add_test(NAME cufft.rehearsal COMMAND ${Python3_EXECUTABLE} -B
   ${CMAKE_CURRENT_SOURCE_DIR}/run_on_gpu.py $<TARGET_FILE:cufft_emulated> --rehearse --only differential)
 set_tests_properties(cufft.rehearsal PROPERTIES DEPENDS cufft.emulated
-  ENVIRONMENT "${kernel_cache};WINGBEAT_CUFFT_EFFORT=instant")
+  ENVIRONMENT "${kernel_cache};WINGBEAT_CUFFT_EFFORT=instant;${wingbeat_module_environment}")
 
-if(WINGBEAT_INSTALL)
-  add_test(NAME cufft.loading COMMAND ${Python3_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider
-    ${CMAKE_CURRENT_SOURCE_DIR}/test_loading.py)
+# A program that was not built with a sanitizer cannot load a library that was.
+if(WINGBEAT_INSTALL AND NOT WINGBEAT_SANITIZE)
+  add_test(NAME cufft.loading
+    COMMAND ${wingbeat_pytest_command} ${CMAKE_CURRENT_SOURCE_DIR}/test_loading.py)
   set_property(TEST cufft.loading PROPERTY ENVIRONMENT WINGBEAT_BUILD=${PROJECT_BINARY_DIR}
     CUFFT_LIBRARY=${WINGBEAT_CUFFT_LIBRARY} CUFFT_INCLUDE_DIR=${WINGBEAT_CUFFT_INCLUDE_DIR})
 endif()
