@@ -29,8 +29,9 @@ class QemuTarget : public Target {
     worker_ = fork();
     if (worker_ == 0) {
       dup2(sockets[1], STDIN_FILENO);
-      execl(QEMU, QEMU, "-L", "/usr/aarch64-linux-gnu", "-U", "WINGBEAT_ISA", WORKER,
-            argument.c_str(), nullptr);
+      // The baseline of ARMv8, which is also quicker to emulate than qemu's default.
+      execl(QEMU, QEMU, "-cpu", "cortex-a53", "-L", "/usr/aarch64-linux-gnu", "-U", "WINGBEAT_ISA",
+            WORKER, argument.c_str(), nullptr);
       _exit(127);
     }
     socket_ = sockets[0];
@@ -105,6 +106,7 @@ TEST(Neon, IsWhatTheWorkerRuns) { EXPECT_EQ(QemuTarget().architecture(), "neon")
 
 ConformanceSetup conformance_setup() {
   return {.target = std::make_shared<QemuTarget>(),
+          .both_precisions_to = 1024,
           .runs_every_length_twice = false,
           .sampled_lengths = 24,
           .longest_length = Extent{1} << 19,

@@ -15,8 +15,10 @@ struct ConformanceSetup {
   std::shared_ptr<Target> target;
   /// Why every test is skipped, if `target` is null.
   std::string skip_reason = {};
-  /// Every length to here runs in each kind and precision.
+  /// Every length to here runs in each kind and each precision.
   Extent every_length_to = 4096;
+  /// To here each kind runs in both precisions. Past it, the kinds of a length alternate in them.
+  Extent both_precisions_to = every_length_to;
   /// Without this, the second run of a plan is left to the other sweeps.
   bool runs_every_length_twice = true;
   /// A seeded sample of lengths from there to `longest_length`, each in one kind and precision.

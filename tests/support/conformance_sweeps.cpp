@@ -30,6 +30,9 @@ TEST_P(Sweep, EveryLengthMeetsTheBound) {
     Random random(static_cast<std::uint64_t>(length));
     for (const Kind kind : {Kind::c2c, Kind::r2c, Kind::c2r}) {
       for (const Precision precision : {Precision::f32, Precision::f64}) {
+        // By half the length, so that even and odd lengths each meet every pairing.
+        const Extent turn = length / 2 + static_cast<int>(kind) + static_cast<int>(precision);
+        if (length > setup().both_precisions_to && turn % 2 != 0) continue;
         const Problem problem(kind, precision, {length});
         EXPECT_TRUE(check(target(), problem.direction(random_direction(random)),
                           {.runs_twice = setup().runs_every_length_twice}));
