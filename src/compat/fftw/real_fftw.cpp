@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "plan/process_wide.hpp"
+
 namespace wingbeat::fftw {
 namespace {
 
@@ -26,10 +28,15 @@ bool holds(const dl_phdr_info& library, const void* code) {
       });
 }
 
+struct LibraryList {};
+
 /// Visits the loaded libraries until `visit` returns true. Unlike `dlsym`, this also reaches those
 /// that came with a plug-in or a Python module.
 template <class Visit>
 void visit_libraries(Visit visit) {
+  // glibc's fork neither waits for this call's lock nor frees it in the child, so ours holds it
+  // off.
+  const plan::ProcessWide<LibraryList> lock;
   dl_iterate_phdr([](dl_phdr_info* library, std::size_t /*size*/,
                      void* data) { return (*static_cast<Visit*>(data))(*library) ? 1 : 0; },
                   &visit);

@@ -280,7 +280,8 @@ TEST_F(Threads, SurviveAForkWhileAnotherPlans) {
   Impulse data(long_line);
   const OwnedPlan plan = data.plan(FFTW_MEASURE);
   ASSERT_TRUE(data.runs(plan));
-  // This takes the planner's locks, but not those of a sanitizer's allocator, which fork leaves.
+  // This takes the planner's locks and the loader's. It does not allocate, since fork leaves the
+  // locks of a sanitizer's allocator held.
   std::atomic<bool> done = false;
   std::atomic<bool> started = false;
   std::thread other([&] {
@@ -290,7 +291,7 @@ TEST_F(Threads, SurviveAForkWhileAnotherPlans) {
     }
   });
   while (!started) std::this_thread::yield();
-  for (int round = 0; round < 10; ++round) {
+  for (int round = 0; round < 100 && !HasFailure(); ++round) {
     const pid_t child = fork();
     if (child == 0) {
       alarm(60);
