@@ -6,6 +6,7 @@
 
 #include <wingbeat/error.hpp>
 
+#include "core/once.hpp"
 #include "core/text.hpp"
 #include "cpu/memory.hpp"
 #include "cpu/operators.hpp"
@@ -177,12 +178,11 @@ std::unique_ptr<const core::Engine> make_engine(std::string_view instruction_set
 }
 
 const core::Engine& engine() {
-  // Never freed, since a plan may run while the process exits.
-  static const core::Engine* const instance = [] {
+  static constinit core::Once<std::unique_ptr<const core::Engine>> instance;
+  return *instance.get([] {
     const std::string_view named = environment("WINGBEAT_ISA");
-    return make_engine(named.empty() ? usable_instruction_sets().front() : named).release();
-  }();
-  return *instance;
+    return make_engine(named.empty() ? usable_instruction_sets().front() : named);
+  });
 }
 
 }  // namespace wingbeat::cpu

@@ -5,6 +5,7 @@
 
 #include <wingbeat/error.hpp>
 
+#include "core/once.hpp"
 #include "core/text.hpp"
 
 namespace wingbeat::cpu {
@@ -17,26 +18,25 @@ struct InstructionSet {
   Kernels f64;
 };
 
-/// Never freed, since a plan may run while the process exits.
 const std::deque<InstructionSet>& usable() {
-  static const auto* const sets = [] {
-    auto* found = new std::deque<InstructionSet>;
+  static constinit core::Once<std::deque<InstructionSet>> sets;
+  return sets.get([] {
+    std::deque<InstructionSet> found;
 #if defined(__x86_64__)
     __builtin_cpu_init();
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
       if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
           __builtin_cpu_supports("avx512vl")) {
-        found->emplace_back(avx512::fill);
+        found.emplace_back(avx512::fill);
       }
-      found->emplace_back(avx2::fill);
+      found.emplace_back(avx2::fill);
     }
-    found->emplace_back(sse2::fill);
+    found.emplace_back(sse2::fill);
 #else
-    found->emplace_back(neon::fill);
+    found.emplace_back(neon::fill);
 #endif
     return found;
-  }();
-  return *sets;
+  });
 }
 
 }  // namespace

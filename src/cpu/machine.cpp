@@ -7,6 +7,8 @@
 #include <fstream>
 #include <thread>
 
+#include "core/once.hpp"
+
 namespace wingbeat::cpu {
 namespace {
 
@@ -50,13 +52,13 @@ int count_cores() {
 }  // namespace
 
 const Caches& caches() {
-  static const Caches found = find_caches();
-  return found;
+  static constinit core::Once<Caches> found;
+  return found.get(find_caches);
 }
 
 int usable_cores() {
-  static const int cores = count_cores();
-  return cores;
+  static constinit core::Once<int> cores;
+  return cores.get(count_cores);
 }
 
 std::string processor_name() {

@@ -2,12 +2,14 @@
 
 #include <sys/mman.h>
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <new>
 
 #include "core/engine.hpp"
 #include "core/factor.hpp"
+#include "core/once.hpp"
 #include "cpu/machine.hpp"
 
 namespace wingbeat::cpu {
@@ -76,10 +78,10 @@ struct alignas(cache_line) Workspace::Block {
   Memory memory;
 };
 
-/// Never freed, since a plan may run while the process exits.
 Workspace::Block* Workspace::blocks() {
-  static auto* const all = new Block[block_count];
-  return all;
+  using Blocks = std::array<Block, block_count>;
+  static constinit core::Once<Blocks> all;
+  return all.get([] { return Blocks(); }).data();
 }
 
 Workspace::Workspace(Index bytes) {

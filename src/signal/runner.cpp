@@ -8,6 +8,7 @@
 
 #include <wingbeat/error.hpp>
 
+#include "core/once.hpp"
 #include "core/resolve.hpp"
 #include "core/text.hpp"
 #include "cuda/registry.hpp"
@@ -115,8 +116,8 @@ void Runner::execute(const View& input, const View* second, const View& output,
   }
 
   // An engine reads the layout only to stage host views, which is done here.
-  static const core::Layout no_layout;
-  const core::Call call{.layout = no_layout,
+  static constinit core::Once<core::Layout> no_layout;
+  const core::Call call{.layout = no_layout.get([] { return core::Layout(); }),
                         .input = {const_cast<void*>(input.data()),
                                   second == nullptr ? nullptr : const_cast<void*>(second->data())},
                         .output = {const_cast<void*>(output.data())},

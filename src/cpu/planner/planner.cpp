@@ -6,6 +6,7 @@
 
 #include <wingbeat/error.hpp>
 
+#include "core/once.hpp"
 #include "core/text.hpp"
 
 #include "cpu/steps/sweeps.hpp"
@@ -59,7 +60,8 @@ Extent volume(const std::vector<Loop>& loops) {
 
 /// Tables grow with the length, so one that no memory could hold is refused before they are made.
 void check_lengths(const core::Geometry& geometry) {
-  static const std::size_t memory = memory_bytes();
+  static constinit core::Once<std::size_t> installed;
+  const std::size_t memory = installed.get(memory_bytes);
   for (const core::Dimension& axis : geometry.axes) {
     const std::size_t bytes =
         static_cast<std::size_t>(axis.size) * core::real_bytes(geometry.precision);

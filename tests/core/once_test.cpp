@@ -1,0 +1,52 @@
+#include "core/once.hpp"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <stdexcept>
+#include <thread>
+
+#include <gtest/gtest.h>
+
+namespace wingbeat::core {
+namespace {
+
+TEST(Once, TriesAgainAfterAFailureAndThenKeepsItsValue) {
+  static constinit Once<int> once;
+  EXPECT_THROW(once.get([]() -> int { throw std::runtime_error("no"); }), std::runtime_error);
+  const int& first = once.get([] { return 1; });
+  EXPECT_EQ(&once.get([] { return 2; }), &first);
+  EXPECT_EQ(first, 1);
+}
+
+TEST(Once, DoesNotWaitForAThreadThatIsMakingIt) {
+  static constinit Once<int> once;
+  std::atomic<bool> making = false;
+  std::atomic<bool> may_finish = false;
+  int seen = 0;
+  std::thread slow([&] {
+    seen = once.get([&] {
+      for (making = true; !may_finish;) std::this_thread::yield();
+      return 1;
+    });
+  });
+  while (!making) std::this_thread::yield();
+
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    _exit(once.get([] { return 2; }) == 2 ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+
+  EXPECT_EQ(once.get([] { return 3; }), 3);
+  may_finish = true;
+  slow.join();
+  EXPECT_EQ(seen, 3);
+}
+
+}  // namespace
+}  // namespace wingbeat::core
