@@ -22,6 +22,9 @@ ExternalProject_Add(neon_worker
   BUILD_COMMAND ${CMAKE_COMMAND} --build . --target worker
   BUILD_ALWAYS ON
   INSTALL_COMMAND "")
+add_custom_target(whole_library_for_arm
+  COMMAND ${CMAKE_COMMAND} --build aarch64 --target whole_worker
+  DEPENDS neon_worker)
 
 add_executable(neon_tests setup.cpp)
 target_compile_definitions(neon_tests PRIVATE
@@ -32,6 +35,7 @@ wingbeat_add_sharded_test(NAME neon TARGET neon_tests SHARDS 2)
 # The longest tests start first, so that none runs alone at the end.
 set_tests_properties(neon.0 neon.1 PROPERTIES COST 100)
 
-# Never built, but it puts the worker's source before clang-tidy.
-add_library(neon_worker_source OBJECT EXCLUDE_FROM_ALL worker/worker.cpp)
+# Never built, but it puts the worker's sources before clang-tidy.
+add_library(neon_worker_source OBJECT EXCLUDE_FROM_ALL worker/worker.cpp worker/no_gpu.cpp)
+target_include_directories(neon_worker_source PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(neon_worker_source PRIVATE wingbeat::kernel)

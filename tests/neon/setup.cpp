@@ -30,8 +30,8 @@ class QemuTarget : public Target {
     if (worker_ == 0) {
       dup2(sockets[1], STDIN_FILENO);
       // The baseline of ARMv8, which is also quicker to emulate than qemu's default.
-      execl(QEMU, QEMU, "-cpu", "cortex-a53", "-L", "/usr/aarch64-linux-gnu", "-U", "WINGBEAT_ISA",
-            WORKER, argument.c_str(), nullptr);
+      execl(QEMU, QEMU, "-cpu", "cortex-a53", "-U", "WINGBEAT_ISA", WORKER, argument.c_str(),
+            nullptr);
       _exit(127);
     }
     socket_ = sockets[0];

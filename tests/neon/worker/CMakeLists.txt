@@ -3,10 +3,18 @@ cmake_minimum_required(VERSION 3.22)
 project(wingbeat_neon_worker LANGUAGES CXX)
 
 add_subdirectory(../../.. wingbeat)
-add_executable(worker worker.cpp)
-target_link_libraries(worker PRIVATE wingbeat::wingbeat)
 
-# The worker never calls these layers, so they are compiled for a short build.
+# The tests wait for this one, so it has only the layers that it runs. The calls that a plan makes
+# for a GPU stay unresolved, and would crash it.
+add_executable(worker worker.cpp no_gpu.cpp)
+target_include_directories(worker PRIVATE ../../../src)
+target_link_libraries(worker PRIVATE
+  wingbeat::kernel wingbeat_core wingbeat_cpu wingbeat_cpu_neon wingbeat_plan)
+target_link_options(worker PRIVATE -static LINKER:--unresolved-symbols=ignore-in-object-files)
+
+# This one shows that the whole library builds for Arm. It never runs, so it is not optimised.
+add_executable(whole_worker worker.cpp)
+target_link_libraries(whole_worker PRIVATE wingbeat::wingbeat)
 foreach(layer compat cuda giant signal)
   target_compile_options(wingbeat_${layer} PRIVATE -O0)
 endforeach()
