@@ -119,7 +119,7 @@ void check(const Library& library, const PlannerCall& call, std::uint64_t seed,
 
 TEST(Differential, EveryInterfaceAgreesWithFftw) {
   const char* wanted = std::getenv("WINGBEAT_TEST_CASES");
-  const std::uint64_t cases = wanted != nullptr ? std::strtoull(wanted, nullptr, 10) : 2000;
+  const std::uint64_t cases = wanted != nullptr ? std::strtoull(wanted, nullptr, 10) : 2500;
   std::set<std::pair<bool, std::string>> planners;
   for (std::uint64_t seed = 0; seed < cases && !HasFailure(); ++seed) {
     const PlannerCall call = random_call(seed);
