@@ -1,13 +1,12 @@
 #include "core/once.hpp"
 
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <stdexcept>
 #include <thread>
 
 #include <gtest/gtest.h>
+
+#include "support/child.hpp"
 
 namespace wingbeat::core {
 namespace {
@@ -33,14 +32,7 @@ TEST(Once, DoesNotWaitForAThreadThatIsMakingIt) {
   });
   while (!making) std::this_thread::yield();
 
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(60);
-    _exit(once.get([] { return 2; }) == 2 ? 0 : 1);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
+  EXPECT_TRUE(test::holds_in_child([] { return once.get([] { return 2; }) == 2; }));
 
   EXPECT_EQ(once.get([] { return 3; }), 3);
   may_finish = true;

@@ -1,8 +1,5 @@
 // Plans on a GPU: threads, streams, contexts, memory and errors.
 
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <complex>
 #include <optional>
@@ -12,6 +9,7 @@
 
 #include "cuda/backend.hpp"
 #include "support/check.hpp"
+#include "support/child.hpp"
 #include "support/random.hpp"
 
 namespace wingbeat::test {
@@ -242,17 +240,12 @@ TEST_F(Engine, AForkedChildIsToldAndSeesOnlyTheCpu) {
   std::optional<Plan> plan(std::in_place, small(), on_gpu());
   const Data input = input_of(small());
   Data output(input.size());
-  const auto as_child = [&]() noexcept {
+  EXPECT_TRUE(holds_in_child([&] {
     const bool told = throws<DeviceError>([&] { plan->execute(input, output); }, "forked child");
     plan.reset();
     clear_caches();
-    _exit(told && devices().size() == 1 ? 0 : 1);
-  };
-  const pid_t child = fork();
-  if (child == 0) as_child();
-  int status = -1;
-  waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
+    return told && devices().size() == 1;
+  }));
   plan->execute(input, output);
   EXPECT_TRUE(is_right(small(), output));
 }

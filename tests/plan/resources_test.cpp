@@ -3,7 +3,6 @@
 #include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,6 +13,7 @@
 
 #include <wingbeat/wingbeat.hpp>
 
+#include "support/child.hpp"
 #include "support/errors.hpp"
 #include "support/random.hpp"
 
@@ -48,22 +48,6 @@ Extent bytes_resident() {
 Extent bytes_allocated() {
   const auto heap = mallinfo2();
   return static_cast<Extent>(heap.uordblks + heap.hblkhd);
-}
-
-/// Whether `action` returns true in a forked child, within a minute.
-template <class Action>
-bool holds_in_child(const Action& action) {
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(60);
-    try {
-      _exit(action() ? 0 : 1);
-    } catch (...) {
-      _exit(2);
-    }
-  }
-  int status = -1;
-  return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
 TEST(Threads, ForkedChildTransforms) {

@@ -1,6 +1,6 @@
 // What FFTW's manual promises beside the transforms' values, and what bad calls get.
 
-#include <sys/wait.h>
+#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "compat/fftw/fixture.hpp"
+#include "support/child.hpp"
 
 extern "C" {
 void dfftw_init_threads_(int* success);
@@ -292,15 +293,10 @@ TEST_F(Threads, SurviveAForkWhileAnotherPlans) {
   });
   while (!started) std::this_thread::yield();
   for (int round = 0; round < 100 && !HasFailure(); ++round) {
-    const pid_t child = fork();
-    if (child == 0) {
-      alarm(60);
+    EXPECT_TRUE(holds_in_child([&] {
       Impulse own(100);
-      _exit(data.runs(plan) && own.runs(own.plan(FFTW_MEASURE)) ? 0 : 1);
-    }
-    int status = -1;
-    waitpid(child, &status, 0);
-    EXPECT_EQ(status, 0);
+      return data.runs(plan) && own.runs(own.plan(FFTW_MEASURE));
+    }));
   }
   done = true;
   other.join();
