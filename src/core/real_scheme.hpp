@@ -35,13 +35,13 @@ long double gain_of_one_point(RealKind kind, bool orthogonalized);
 /// One transform of n points. With w(a) = exp(-i pi a / 4n) and Makhoul's order, which has the even
 /// samples and then the odd ones backwards:
 ///
-/// | kind       | the FFT           | is of                              | and its bin k gives |
-/// |------------|-------------------|------------------------------------|-------------------------|
-/// | dct1, dst1 | r2c of 2n -+ 2    | the even or odd extension          | one part | | dct2 | r2c
-/// of n          | Makhoul's order                    | k and n - k, by w(2k)   | | dct4, even |
-/// c2c of n / 2      | (x[2j] + i x[n-1-2j]) w(4j + 1)    | 2k and n-1-2k, by w(4k) | | dct4, odd
-/// | c2c of n          | Makhoul's, odd ones negated, w(4j) | k, by w(2k + 1)         | | r2hc |
-/// r2c of n          | the samples                        | k and n - k             |
+/// | kind       | the FFT        | is of                              | and its bin k gives     |
+/// |------------|----------------|------------------------------------|-------------------------|
+/// | dct1, dst1 | r2c of 2n -+ 2 | the even or odd extension          | one part                |
+/// | dct2       | r2c of n       | Makhoul's order                    | k and n - k, by w(2k)   |
+/// | dct4, even | c2c of n / 2   | (x[2j] + i x[n-1-2j]) w(4j + 1)    | 2k and n-1-2k, by w(4k) |
+/// | dct4, odd  | c2c of n       | Makhoul's, odd ones negated, w(4j) | k, by w(2k + 1)         |
+/// | r2hc       | r2c of n       | the samples                        | k and n - k             |
 ///
 /// dct3 and hc2r are dct2 and r2hc transposed, and Hartley's transform is r2hc with a factor of
 /// 1 + i. A DST of type 2 to 4 is the DCT with the odd samples negated and the bins reversed.
