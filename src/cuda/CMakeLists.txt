@@ -43,6 +43,7 @@ wingbeat_layer(wingbeat_cuda
   planner/legs.cpp
   planner/port_text.cpp
   planner/r2r.cpp
+  planner/r2r_pass.cpp
   planner/radices.cpp
   planner/relay.cpp
   planner/route.cpp

@@ -66,10 +66,12 @@ void CompiledTrip::launch_relay(const CompiledTrip& next, const Gpu& gpu, const 
                                 Extent first_item, Extent items, Stream stream) const {
   const Extent first_lines = job.lines() / relay.items;
   const Extent second_lines = next.job.lines() / relay.items;
-  const RelayArguments call{arguments_of(*this, buffers, first_item, first_lines * items),
-                            arguments_of(next, buffers, first_item, second_lines * items),
-                            reinterpret_cast<unsigned*>(buffers.workspace + relay.counter_offset),
-                            static_cast<unsigned>(items), static_cast<unsigned>(relay.lag)};
+  RelayArguments call{arguments_of(*this, buffers, first_item, first_lines * items),
+                      arguments_of(next, buffers, first_item, second_lines * items),
+                      reinterpret_cast<unsigned*>(buffers.workspace + relay.counter_offset),
+                      static_cast<unsigned>(items), static_cast<unsigned>(relay.lag)};
+  // A port between the trips is on the output.
+  call.second.ports[0] = call.first.ports[1];
   const Extent slots = core::ceil_div(first_lines, design.tile.lines()) +
                        core::ceil_div(second_lines, next.design.tile.lines());
   gpu.zero(call.ready, call.items * sizeof(unsigned), stream);

@@ -60,6 +60,9 @@ PortedProgram::PortedProgram(const std::shared_ptr<Gpu>& gpu, Job job, const Des
   program_ = compile_itinerary(gpu, {Leg{}}, std::move(itinerary));
 }
 
+PortedProgram::PortedProgram(const std::shared_ptr<Gpu>& gpu, const Choice& choice)
+    : program_(compile_itinerary(gpu, {Leg{}}, {choice})) {}
+
 void PortedProgram::describe(core::Recipe& recipe, core::Buffer source, core::Buffer target,
                              Extent times) const {
   core::Recipe own = program_->recipe();

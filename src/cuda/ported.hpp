@@ -24,6 +24,8 @@ class PortedProgram {
   /// One trip, that was designed by the caller.
   PortedProgram(const std::shared_ptr<Gpu>& gpu, Job job, const Design& design,
                 const PortPair& ports);
+  /// Trips that the caller has designed, and given their ports.
+  PortedProgram(const std::shared_ptr<Gpu>& gpu, const Choice& choice);
 
   std::size_t workspace_bytes() const { return shadow_bytes_ + program_->workspace_bytes(); }
   std::size_t table_bytes() const { return program_->table_bytes(); }

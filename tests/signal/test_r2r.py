@@ -1,5 +1,7 @@
 """Real-to-real transforms against scipy.fft and FFTW's stored results."""
 
+import itertools
+
 import numpy as np
 import pytest
 from bridge import WingbeatError, explanation
@@ -166,6 +168,32 @@ def test_small_dcts_of_several_axes_are_one_trip_on_a_gpu(seed):
     got = transform("dct2", x, *fields, device="cuda")
     assert_close(got, getattr(fft, name)(widen(x), axes=range(1, rank + 1), norm=norm))
     assert "total: 1 trip" in explanation()
+
+
+@pytest.mark.parametrize(
+    ("kinds", "shape", "dtype", "fields"),
+    [
+        ("dct2", (105, 512, 512), "f4", []),
+        ("dct2", (14, 1080, 1920), "f4", ["inplace"]),
+        ("dct3", (53, 390, 750), "f8", []),
+        ("dct2", (14, 128, 128, 128), "f4", []),
+        ("dst2,dct3,dct2", (1, 420, 256, 256), "f4", []),
+    ]
+    if REAL_GPU
+    else [
+        ("dst3,dct2", (41, 90, 125), "f4", ["inplace"]),
+        ("dst2,dct2,dct2", (21, 24, 20, 24), "f8", []),
+    ],
+    ids=str,
+)
+def test_two_trips_of_a_large_batch_share_a_kernel_on_a_gpu(kinds, shape, dtype, fields):
+    expected = x = noise(np.random.default_rng(0), shape, dtype)
+    axes = range(1, len(shape))
+    for axis, kind in zip(axes, itertools.cycle(kinds.split(","))):
+        expected = along(widen(expected), kind, axis)
+    got = transform(kinds, x, f"axes={','.join(map(str, axes))}", *fields, device="cuda")
+    assert_close(got, expected)
+    assert "reads from L2" in explanation()
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])

@@ -48,23 +48,31 @@ class GlobalSide {
 
   template <class Index>
   WINGBEAT_DEVICE void store(const wk::Element<Index>& element, const Value& value) const {
-    if (!lines_.has(element.line)) return;
+    if (!OwnPort::guards && !lines_.has(element.line)) return;
     if constexpr (is_port<OwnPort>) {
-      OwnPort::store(port_, site_of(element), Spec::trip.scaled ? value * scale_ : value);
+      OwnPort::store(port_, site_of(element), scaled(value));
     } else {
       write(line_offset(element.line) + offset(element.base), offset(element.step), element.aligned,
             value);
     }
   }
 
-  /// `read(element)` gives any element of the same line.
+  template <class Index>
+  WINGBEAT_DEVICE Value load_any(const wk::Element<Index>& element) const {
+    return OwnPort::load_any(port_, site_of(element, true));
+  }
+
+  template <class Index>
+  WINGBEAT_DEVICE void store_any(const wk::Element<Index>& element, const Value& value) const {
+    OwnPort::store_any(port_, site_of(element, true), scaled(value), element.twin_is_computed);
+  }
+
+  /// `read(element)` gives any element of the tile.
   template <class Read>
-  WINGBEAT_DEVICE void store_mixed(wk::Element<> element, const Read& read) const {
-    if (!lines_.has(element.line)) return;
-    OwnPort::store_mixed(port_, site_of(element), [&](int row, int plane) WINGBEAT_LAMBDA {
-      element.base[1] = row;
-      element.base[2] = plane;
-      return Spec::trip.scaled ? read(element) * scale_ : read(element);
+  WINGBEAT_DEVICE void store_group(int line, unsigned group, const Read& read) const {
+    const Site site = site_of(wk::Element<>{line}, false);
+    OwnPort::store_group(port_, site, group, [&](int column, int row, int plane) WINGBEAT_LAMBDA {
+      return scaled(read(wk::Element<>{line, {column, row, plane}}));
     });
   }
 
@@ -81,7 +89,7 @@ class GlobalSide {
   WINGBEAT_DEVICE Value read(long long base, long long step, bool aligned) const {
     const Real* at = data_ + base * element_reals + step * element_reals;
     if constexpr (is_port<OwnPort>) {
-      return OwnPort::load(port_, {port_.offset + base + step, 0, 0, aligned});
+      return OwnPort::load(port_, {port_.offset + base + step, 0, 0, aligned, streams});
     } else if constexpr (format == Format::real) {
       return {wk::read_ahead<streams>(at), 0};
     } else if constexpr (format == Format::split) {
@@ -93,10 +101,10 @@ class GlobalSide {
   }
 
   WINGBEAT_DEVICE void write(long long base, long long step, bool aligned, Value value) const {
-    if constexpr (Spec::trip.scaled) value = value * scale_;
+    value = scaled(value);
     Real* at = data_ + base * element_reals + step * element_reals;
     if constexpr (is_port<OwnPort>) {
-      OwnPort::store(port_, {port_.offset + base + step, 0, 0, aligned}, value);
+      OwnPort::store(port_, {port_.offset + base + step, 0, 0, aligned, streams}, value);
     } else if constexpr (format == Format::real) {
       *at = value.re;
     } else if constexpr (format == Format::split) {
@@ -111,14 +119,28 @@ class GlobalSide {
   }
 
  private:
+  WINGBEAT_DEVICE Value scaled(const Value& value) const {
+    return Spec::trip.scaled ? value * scale_ : value;
+  }
+
+  /// An operator may have moved the element out of its span.
   template <class Index>
-  WINGBEAT_DEVICE Site site_of(const wk::Element<Index>& element) const {
-    return {port_.offset + line_offset(lines_.clamp(element.line)),
-            offset(element.base),
-            offset(element.step),
-            element.aligned,
-            {static_cast<int>(element.index(0)), static_cast<int>(element.index(1)),
-             static_cast<int>(element.index(2))}};
+  WINGBEAT_DEVICE Site site_of(const wk::Element<Index>& element,
+                               bool in_span = side.op == Operator::none) const {
+    constexpr long long stride = side.strides[0];
+    Site site{port_.offset + line_offset(lines_.clamp(element.line)),
+              offset(element.base),
+              offset(element.step),
+              element.aligned,
+              streams,
+              lines_.has(element.line),
+              in_span ? element.span[0] * stride : 0};
+    wk::unroll<max_axes>([&]<int axis>() WINGBEAT_LAMBDA {
+      site.indices[axis] = {static_cast<int>(element.base[axis]),
+                            static_cast<int>(element.step[axis]),
+                            in_span ? static_cast<int>(element.span[axis]) : 0};
+    });
+    return site;
   }
 
   template <class Index>
@@ -134,7 +156,8 @@ class GlobalSide {
   Real* data_;
   Real* imaginary_;
   Real scale_;
-  const PortArguments& port_;
+  /// A copy, which the compiler need not read again after each access to memory.
+  PortArguments port_;
   Lines<Spec> lines_;
 };
 

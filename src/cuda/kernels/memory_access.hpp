@@ -48,6 +48,13 @@ namespace wingbeat::kernel::detail {
     return x;                                                                                  \
   }                                                                                            \
   template <bool Streams>                                                                      \
+  WINGBEAT_DEVICE void write_behind(Real* at, Real x) {                                        \
+    if (Streams)                                                                               \
+      asm volatile("st.global.cs" type " [%0], %1;" ::"l"(at), held(x) : "memory");            \
+    else                                                                                       \
+      asm volatile("st.global" type " [%0], %1;" ::"l"(at), held(x) : "memory");               \
+  }                                                                                            \
+  template <bool Streams>                                                                      \
   WINGBEAT_DEVICE void write_pair_behind(Real* at, const Complex<Real>& x) {                   \
     if (Streams)                                                                               \
       asm volatile("st.global.cs.v2" type " [%0], {%1, %2};" ::"l"(at), held(x.re), held(x.im) \
@@ -58,6 +65,25 @@ namespace wingbeat::kernel::detail {
 
 WINGBEAT_ACCESSES(float, ".f32", "f")
 WINGBEAT_ACCESSES(double, ".f64", "d")
+
+/// The same address. The compiler computes it once, and cannot mix later offsets into its sum.
+template <class Number>
+WINGBEAT_DEVICE Number* anchored(Number* address) {
+  asm("" : "+l"(address));
+  return address;
+}
+
+/// For what no kernel writes, so that the read need not wait for earlier stores.
+WINGBEAT_DEVICE Complex<float> read_constant(const Pair<float>* at) {
+  Complex<float> x;
+  asm("ld.global.nc.v2.f32 {%0, %1}, [%2];" : "=f"(x.re), "=f"(x.im) : "l"(at));
+  return x;
+}
+WINGBEAT_DEVICE Complex<double> read_constant(const Pair<double>* at) {
+  Complex<double> x;
+  asm("ld.global.nc.v2.f64 {%0, %1}, [%2];" : "=d"(x.re), "=d"(x.im) : "l"(at));
+  return x;
+}
 
 // Scalar accesses to device memory, which the compiler cannot merge with paired ones.
 WINGBEAT_DEVICE float read_alone(const float* address) {
@@ -102,8 +128,20 @@ Complex<Real> read_pair_ahead(const Real* at) {
   return read_pair(reinterpret_cast<const Pair<Real>*>(at));
 }
 template <bool Streams, class Real>
+void write_behind(Real* at, Real x) {
+  *at = x;
+}
+template <bool Streams, class Real>
 void write_pair_behind(Real* at, const Complex<Real>& x) {
   write_pair(reinterpret_cast<Pair<Real>*>(at), x);
+}
+template <class Number>
+Number* anchored(Number* address) {
+  return address;
+}
+template <class Real>
+Complex<Real> read_constant(const Pair<Real>* at) {
+  return read_pair(at);
 }
 template <class Real>
 Real read_alone(const Real* address) {

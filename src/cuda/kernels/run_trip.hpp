@@ -42,9 +42,10 @@ class TripTile : public wk::Ports {
     } else {
       wk::TileFft<Spec>::convolve(*this, shared, thread);
     }
-    if constexpr (Spec::Store::mixes) {
+    if constexpr (store_shares && Spec::Store::groups > 0 &&
+                  Spec::trip.output.op == Operator::half_spectrum) {
       barrier();
-      StagedSide<Spec, true>(shared).drain_mixed(output_, wk::disguise(thread));
+      StagedSide<Spec, true>(shared).drain_groups(output_, wk::disguise(thread));
     } else if constexpr (store_shares) {
       barrier();
       StagedSide<Spec, true>(shared).drain(output_, wk::disguise(thread));
@@ -67,7 +68,9 @@ class TripTile : public wk::Ports {
   WINGBEAT_DEVICE Value load(const wk::Element<>& element) const {
     constexpr Operator op = Spec::trip.input.op;
     const auto memory = side<load_shares, false>(input_);
-    if constexpr (op == Operator::half_spectrum) {
+    if constexpr (op == Operator::half_spectrum && !load_shares && Spec::Load::takes_any_bin) {
+      return memory.load_any(on_whole(element));
+    } else if constexpr (op == Operator::half_spectrum) {
       return Half::load_one(on_whole(element),
                             [&](const auto& kept) WINGBEAT_LAMBDA { return memory.load(kept); });
     } else if constexpr (op == Operator::chirp) {
@@ -104,7 +107,9 @@ class TripTile : public wk::Ports {
   WINGBEAT_DEVICE void store(const wk::Element<>& element, const Value& value) const {
     constexpr Operator op = Spec::trip.output.op;
     const auto memory = side<store_shares, true>(output_);
-    if constexpr (op == Operator::half_spectrum) {
+    if constexpr (op == Operator::half_spectrum && !store_shares && Spec::Store::takes_any_bin) {
+      memory.store_any(on_whole(element), value);
+    } else if constexpr (op == Operator::half_spectrum) {
       Half::store(on_whole(element), value,
                   [&](const auto& kept, const Value& bin)
                       WINGBEAT_LAMBDA { memory.store(kept, bin); });

@@ -61,18 +61,26 @@ class StagedSide {
     }
   }
 
-  /// In place of `drain`, for a port that mixes.
-  WINGBEAT_DEVICE void drain_mixed(const Global& global, unsigned thread) const {
-    WINGBEAT_UNROLL_BY(4)
-    for (unsigned count = thread; count < total; count += threads) {
-      wk::Element<> element;
-      element.line = Walk::template index<line_axis>(count);
-      wk::unroll<max_axes>([&]<int axis>() WINGBEAT_LAMBDA {
-        if constexpr (Global::side.sizes[axis] > 1)
-          element.base[axis] = Walk::template index<axis>(count);
-      });
-      global.store_mixed(element,
-                         [&](const wk::Element<>& other) WINGBEAT_LAMBDA { return load(other); });
+  /// In place of `drain`, for a port that takes its bins in groups. A thread has the same groups in
+  /// each of its lines, which can then share their factors.
+  WINGBEAT_DEVICE void drain_groups(const Global& global, unsigned thread) const {
+    constexpr unsigned groups = Spec::Store::groups;
+    constexpr unsigned lines = Spec::trip.tile.lines();
+    constexpr unsigned width = groups < threads ? groups : threads;
+    constexpr unsigned across = threads / width;
+    constexpr bool one_axis = Spec::trip.tile.length(1) * Spec::trip.tile.length(2) == 1;
+    if (thread >= width * across) return;
+    WINGBEAT_UNROLL_BY(one_axis && lines == 1 ? 32 : lines == 1 ? 3 : 1)
+    for (unsigned turn = 0; turn < groups; turn += width) {
+      const unsigned group = thread % width + turn;
+      if (turn + width > groups && group >= groups) return;
+      WINGBEAT_UNROLL_BY(one_axis ? 16 : 2)
+      for (unsigned first = 0; first < lines; first += across) {
+        const unsigned line = thread / width + first;
+        if (first + across > lines && line >= lines) break;
+        global.store_group(static_cast<int>(line), group,
+                           [&](const wk::Element<>& bin) WINGBEAT_LAMBDA { return load(bin); });
+      }
     }
   }
 

@@ -205,7 +205,7 @@ Access access_of(const Job& job, const Design& design, bool on_output) {
       }
     }
     warp_run = digits.run(warp, warp_bits);
-    if (mirrored) warp_bits |= 1;
+    if (mirrored) warp_bits |= job.stride(0, on_output);
   }
   // The copy of a staged output with no gaps writes each cache line at once.
   if (on_output && design.staged_output && access.reach <= access.bytes) warp_bits = 0;

@@ -4,29 +4,29 @@
 #include <optional>
 #include <vector>
 
-#include "cuda/limits.hpp"
-#include "cuda/planner/design.hpp"
-#include "cuda/planner/job.hpp"
-#include "cuda/planner/port_text.hpp"
+#include "cuda/planner/itinerary.hpp"
+#include "cuda/planner/r2r_pass.hpp"
 
 namespace wingbeat::cuda {
 
-/// An FFT whose ports make it the r2r transform along some axes.
-struct R2rPass {
-  /// It does the axes from this one on.
-  std::size_t first_axis = 0;
-  core::Geometry fft;
-  PortText load;
-  PortText store;
-  std::vector<std::byte> table;
-  /// For several axes, which share one trip.
-  Job job;
-  std::optional<Design> design;
+/// One pass of an r2r, or two in a relay.
+struct R2rStep {
+  /// The later of two.
+  R2rPass pass;
+  /// The trips with their ports, where the pass is not left to the planner of any FFT.
+  std::optional<Choice> choice;
 };
 
-/// The next pass of an r2r, of whose axes those from `end` on are done. It reads and writes through
-/// the ports `input` and `output`, or `last_output` if it leaves no axis to do.
-R2rPass plan_r2r_pass(const core::Geometry& geometry, std::size_t end, const PortText& input,
-                      const PortText& output, const PortText& last_output, const Limits& limits);
+/// The first step reads the input. It writes an array with the output's strides, in which the
+/// others work.
+struct R2rPlan {
+  std::vector<R2rStep> steps;
+  /// The factors of every port.
+  std::vector<std::byte> table;
+};
+
+/// `arrays.output` is the port of the array between the steps.
+R2rPlan plan_r2r(core::Geometry geometry, R2rArrays arrays, const Limits& limits,
+                 std::size_t workspace_limit);
 
 }  // namespace wingbeat::cuda

@@ -37,16 +37,29 @@ bool has_separate_items(const core::Geometry& geometry) {
   return true;
 }
 
+double bytes_of(const core::Geometry& geometry) {
+  return static_cast<double>(core::volume(geometry.axes) * core::volume(geometry.loops)) *
+         static_cast<double>(core::complex_bytes(geometry.precision)) /
+         (geometry.kind == Kind::c2c ? 1 : 2);
+}
+
 }  // namespace
 
 std::optional<Choice> find_relay(const Leg& leg, const Limits& limits, double seconds) {
+  return find_relay(leg, limits, seconds, [&](const Limits& inside, std::size_t designs) {
+    Leg frugal = leg;
+    frugal.workspace_limit = static_cast<std::size_t>(0.75 * bytes_of(leg.geometry));
+    return search_routes(frugal, inside, {.routes = 3, .designs = designs});
+  });
+}
+
+std::optional<Choice> find_relay(const Leg& leg, const Limits& limits, double seconds,
+                                 const RelayRoutes& routes) {
   const core::Geometry& geometry = leg.geometry;
   if (!has_separate_items(geometry)) return std::nullopt;
   const Extent items = geometry.loops.front().size;
   const Extent points = core::volume(geometry.axes) * core::volume(geometry.loops);
-  const double bytes = static_cast<double>(points) *
-                       static_cast<double>(core::complex_bytes(geometry.precision)) /
-                       (geometry.kind == Kind::c2c ? 1 : 2);
+  const double bytes = bytes_of(geometry);
   const double item_bytes = bytes / static_cast<double>(items);
   const auto l2 = static_cast<double>(limits.l2_bytes);
   const auto counter_bytes = static_cast<std::size_t>(items) * sizeof(unsigned);
@@ -59,10 +72,8 @@ std::optional<Choice> find_relay(const Leg& leg, const Limits& limits, double se
   Limits inside = limits;
   inside.blocks_per_cluster = 1;
   inside.bytes_per_second *= l2_gain;
-  Leg frugal = leg;
-  frugal.workspace_limit = static_cast<std::size_t>(0.75 * bytes);
   std::optional<Choice> best;
-  for (Candidate& candidate : search_routes(frugal, inside, {.routes = 3, .designs = 32})) {
+  for (Candidate& candidate : routes(inside, 32)) {
     Route& route = candidate.route;
     if (route.jobs.size() != 2) continue;
     const bool third_array = route.jobs[0].output.place.buffer != route.jobs[1].output.place.buffer;

@@ -44,7 +44,9 @@ struct Array : Port {
   static WINGBEAT_DEVICE Value load(const PortArguments& arguments, const Site& site) {
     const Number* at = address(arguments, 0, site);
     Value value{};
-    if constexpr (Laid == Format::real) {
+    if constexpr (plain_reals) {
+      value.re = site.streams ? wk::read_ahead<true>(at) : wk::read_ahead<false>(at);
+    } else if constexpr (Laid == Format::real) {
       value.re = read(at);
     } else if constexpr (Laid == Format::split) {
       value = {read(at), read(address(arguments, 1, site))};
@@ -61,9 +63,12 @@ struct Array : Port {
   }
 
   static WINGBEAT_DEVICE void store(const PortArguments& arguments, const Site& site, Value value) {
-    value = Step::apply(value, site.line + site.base + site.step, arguments.user_data);
     Number* at = address(arguments, 0, site);
-    if constexpr (Laid != Format::interleaved) {
+    if (!site.wanted) return;
+    value = Step::apply(value, site.line + site.base + site.step, arguments.user_data);
+    if constexpr (plain_reals) {
+      site.streams ? wk::write_behind<true>(at, value.re) : wk::write_behind<false>(at, value.re);
+    } else if constexpr (Laid != Format::interleaved) {
       *at = narrow(value.re);
       if constexpr (Laid == Format::split) *address(arguments, 1, site) = narrow(value.im);
     } else if constexpr (Type == Stored::native) {
@@ -81,12 +86,17 @@ struct Array : Port {
  private:
   using Number = wk::Select<Type == Stored::native, Real, unsigned short>;
   static constexpr bool brain = Type == Stored::bf16;
+  static constexpr bool plain_reals = Laid == Format::real && Type == Stored::native;
 
   static WINGBEAT_DEVICE Number* address(const PortArguments& arguments, int part,
                                          const Site& site) {
     constexpr int width = Laid == Format::interleaved ? 2 : 1;
-    return static_cast<Number*>(arguments.data[part]) + (site.line + site.base) * width +
-           site.step * width;
+    auto* data = static_cast<Number*>(arguments.data[part]);
+    if constexpr (plain_reals) {
+      return wk::anchored(wk::anchored(data + site.line) + site.base) + site.step;
+    } else {
+      return data + (site.line + site.base) * width + site.step * width;
+    }
   }
 
   static WINGBEAT_DEVICE Real read(const Number* at) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cuda/kernels/ports/split_index.hpp"
 #include "cuda/kernels/trip.hpp"
 #include "wingbeat/kernel/detail/element.hpp"
 #include "wingbeat/kernel/detail/select.hpp"
@@ -20,14 +21,28 @@ struct Site {
   long long step;
   /// `is_aligned` was true.
   bool aligned;
-  /// On each axis of the tile. A side that is staged has them only for `store_mixed`.
-  int indices[max_axes] = {};
+  /// No later trip wants the element from L2.
+  bool streams = false;
+  /// A store to a site that is not wanted does nothing. Only a port that `guards` is given one.
+  bool wanted = true;
+  /// If it is not 0, the line and the base move less than this along the tile's axis 0.
+  long long span = 0;
+  /// On each axis of the tile, unless the side is staged.
+  SplitIndex<> indices[max_axes] = {};
 };
 
 /// A port derives from this. It also stands for no port.
 struct Port {
-  /// The output is staged, and the port has `store_mixed`, which can read other elements too.
-  static constexpr bool mixes = false;
+  /// It tests `Site::wanted` at the store itself, so that the work before can be shared by the
+  /// elements of a butterfly. The two features below need this.
+  static constexpr bool guards = false;
+  /// If it is not 0, a half spectrum that is staged leaves in this many groups for each line,
+  /// through `store_group(arguments, site of the line, group, bin)`. `bin(column, row, plane)` is
+  /// any bin of the line.
+  static constexpr unsigned groups = 0;
+  /// A half spectrum that is not staged needs no mirroring: the port has `load_any(arguments,
+  /// site)` and `store_any(arguments, site, value, twin_is_computed)` for a bin of either half.
+  static constexpr bool takes_any_bin = false;
 
   /// Whether the port may take a faster way to memory. A kernel asks once for many elements.
   static WINGBEAT_DEVICE bool is_aligned(const PortArguments& /*arguments*/) { return true; }
@@ -52,9 +67,11 @@ struct Position {
     base = static_cast<Index>(line / Unsigned{Inner} % Unsigned{Length}) +
            static_cast<Index>(site.base / Inner);
     step = static_cast<Index>(site.step / Inner);
+    span = static_cast<Index>(site.span / Inner);
   }
 
   WINGBEAT_DEVICE Index index() const { return base + step; }
+  WINGBEAT_DEVICE SplitIndex<Index> split() const { return {base, step, span}; }
   /// On a side in the time domain, where no base is negative.
   WINGBEAT_DEVICE bool below(long long limit) const {
     return limit >= Length || (step < limit && base < static_cast<Index>(limit - step));
@@ -64,6 +81,7 @@ struct Position {
   Unsigned inner;
   Index base;
   Index step;
+  Index span;
 };
 
 template <class Real>
