@@ -63,7 +63,7 @@ struct GiantOptions {
   /// is `TMPDIR`, or else /tmp. A transform into a file works beside that file.
   std::string scratch_directory = {};
   /// How often finished tiles are flushed and entered in the journal: the work that a kill costs.
-  std::chrono::duration<double> checkpoint_interval = std::chrono::seconds(10);
+  std::chrono::duration<double> checkpoint_interval = std::chrono::seconds(30);
   /// Makes a NaN or an infinity, in the input or the result, an InvalidArgument.
   bool require_finite = false;
 };

@@ -2,7 +2,8 @@
 
     measure_files.py PROGRAM FOLDER POINTS STEPS [FLAGS...]
 
-STEPS lists `copy`, `cold` and `warm`, with commas between. The flags go to the program.
+STEPS lists `copy`, `cold` and `warm`, with commas between; `cold@cuda` also names the device. The
+flags go to the program.
 """
 
 import os
@@ -69,20 +70,26 @@ def main(program: str, folder: str, count: str, steps: str, *flags: str) -> None
     with tempfile.TemporaryDirectory(dir=folder) as name:
         source, target = Path(name, "in.npy"), Path(name, "out.npy")
         np.save(source, NOISE[:1024])
-        idle = timed(program, "fft", source, "-o", target, *flags)[1]
-        print(f"{points * 8 / 2**30:.2f} GiB; a small transform peaks at {idle:.0f} MiB")
+
+        def transform(step: str) -> tuple[float, float]:
+            device = step.partition("@")[2] or "cpu"
+            return timed(program, "fft", source, "-o", target, "--device", device, *flags)
+
+        idle = {step: transform(step)[1] for step in steps.split(",")}
+        print(f"{points * 8 / 2**30:.2f} GiB")
         write_input(source, points)
         for step in steps.split(","):
             target.unlink()
-            set_cached(source, step == "warm")
+            set_cached(source, step.startswith("warm"))
             if step == "copy":
                 direct = ("bs=64M", "iflag=direct", "oflag=direct", "conv=fsync", "status=none")
                 seconds, _ = timed("dd", f"if={source}", f"of={target}", *direct)
                 print(f"copy: {seconds:.1f} s", flush=True)
             else:
-                seconds, peak = timed(program, "fft", source, "-o", target, *flags)
+                seconds, peak = transform(step)
                 error = sampled_error(target, points)
-                print(f"{step}: {seconds:.1f} s, {peak:.0f} MiB, error {error:.1e}", flush=True)
+                memory = f"{peak:.0f} MiB ({idle[step]:.0f} for a small transform)"
+                print(f"{step}: {seconds:.1f} s, {memory}, error {error:.1e}", flush=True)
 
 
 if __name__ == "__main__":

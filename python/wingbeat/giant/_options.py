@@ -66,7 +66,7 @@ def settings_of(options: Options) -> Settings:
         [devices] if isinstance(devices, str) else list(devices),
         0 if options.get("workers") is None else threads_for(options["workers"]),
         encoded(options.get("scratch_directory") or default_scratch),
-        options.get("checkpoint_interval", 10.0),
+        options.get("checkpoint_interval", 30.0),
         bool(options.get("require_finite", False)),
     )
 
