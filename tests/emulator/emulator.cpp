@@ -100,7 +100,11 @@ cuda::LoadedKernel Emulator::load(const std::string& image, int shared_bytes,
   if (shared_bytes < 0 || shared_bytes > limits.shared_bytes_per_block) {
     fail("a kernel asks for ", shared_bytes, " shared bytes, of ", limits.shared_bytes_per_block);
   }
-  auto* handle = new ModuleHandle(new Module{HostKernel(image), current().id, shared_bytes});
+  auto owner =
+      std::make_shared<ModuleHandle>(new Module{HostKernel(image), current().id, shared_bytes});
+  ModuleHandle* handle = owner.get();
+  const std::scoped_lock lock(mutex_);
+  modules_[handle] = std::move(owner);
   return {.module = reinterpret_cast<cuda::ModuleObject*>(handle),
           .function = reinterpret_cast<cuda::FunctionObject*>(handle),
           .registers = 32};
@@ -109,7 +113,8 @@ cuda::LoadedKernel Emulator::load(const std::string& image, int shared_bytes,
 void Emulator::unload(cuda::ModuleObject* module) noexcept {
   spoil_captures();
   drain_all();
-  delete reinterpret_cast<ModuleHandle*>(module);
+  const std::scoped_lock lock(mutex_);
+  modules_.erase(module);
 }
 
 void Emulator::check_launch(const cuda::Launch& shape, int shared_bytes, int most_threads) {

@@ -140,6 +140,8 @@ class Emulator : public cuda::Driver {
   Heap heap_;
   std::atomic<int> compiles_{0};
   std::mutex mutex_;
+  /// By their handles. Those of a destroyed context are never unloaded.
+  std::map<void*, std::shared_ptr<void>> modules_;
   std::vector<Device> devices_;
   std::deque<Context> contexts_;
   std::deque<Pool> pools_;
