@@ -4,6 +4,10 @@
 #include <algorithm>
 #include <deque>
 
+#if defined(__GLIBC__)
+#include <malloc.h>
+#endif
+
 #include <wingbeat/error.hpp>
 
 #include "core/factor.hpp"
@@ -83,11 +87,15 @@ class GpuWorker final : public Worker {
   }
 
  private:
+  void before_load(int lane, const Transfer& transfer) override {
+    const cuda::SetupScope scope(gpu_.context());
+    if (!is_direct(transfer)) porter_.read(transfer, staging(lane));
+  }
+
   void load(int lane, const Transfer& transfer, std::byte* buffer) override {
     const cuda::SetupScope scope(gpu_.context());
     const auto bytes = static_cast<std::size_t>(transfer.buffer_bytes);
     std::byte* const staged = is_direct(transfer) ? nullptr : staging(lane);
-    if (staged != nullptr) porter_.read(transfer, staged);
     std::unique_lock turn(upload_.turn);
     if (staged != nullptr) {
       driver_.copy_to_device(buffer, staged, bytes, upload_.stream);
@@ -109,7 +117,11 @@ class GpuWorker final : public Worker {
       copy_rows(transfer, buffer, false, download_.stream);
     }
     download_.finish(lane, turn);
-    if (staged != nullptr) porter_.write(transfer, staged);
+  }
+
+  void after_store(int lane, const Transfer& transfer) override {
+    const cuda::SetupScope scope(gpu_.context());
+    if (!is_direct(transfer)) porter_.write(transfer, staging(lane));
   }
 
   void apply(const cuda::PointwiseArguments& work) override {
@@ -198,6 +210,10 @@ void equip_gpu(Outfit& outfit, Precision precision) {
       ">(arguments, blockIdx.x * blockDim.x + threadIdx.x, gridDim.x * blockDim.x);\n}\n");
   outfit.gpu = cuda::gpu_engine(outfit.device.index()).gpu();
   outfit.pointwise = outfit.gpu->kernels({{text}}).front();
+#if defined(__GLIBC__)
+  // The compiler has freed tens of MiB, which would otherwise stay resident beside the budget.
+  malloc_trim(0);
+#endif
 }
 
 std::unique_ptr<Worker> make_gpu_worker(const Schedule& schedule, const Outfit& outfit,

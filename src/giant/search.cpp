@@ -27,7 +27,7 @@ struct Medium {
   double per_request;
 };
 constexpr Medium disk{1e-9, 2e-5};
-constexpr Medium memory{2e-11, 2e-9};
+constexpr Medium memory{2e-11, 5e-9};
 constexpr double per_tile = 2e-5;
 
 /// A factor of an axis, and the trip that transforms it.

@@ -41,6 +41,10 @@ class CpuWorker final : public Worker {
   std::deque<Pages> memory_;
 };
 
+/// A GPU computes so fast that one tile going up and one coming down keep the link busy. Few seats
+/// make for large tiles, whose rows are long enough to be copied at full speed.
+int seats_of(Device device) { return device == Device::cpu() ? lanes_of(device) : 2; }
+
 }  // namespace
 
 Outfit::Outfit(const Schedule& schedule, const PlanOptions& options) : device(options.device) {
@@ -64,33 +68,61 @@ Outfit::Outfit(const Schedule& schedule, const PlanOptions& options) : device(op
 int lanes_of(Device device) { return device == Device::cpu() ? 3 : 4; }
 
 int buffers_of(Device device, bool has_partners) {
-  return lanes_of(device) * (has_partners ? 2 : 1) + 1;
+  return seats_of(device) * (has_partners ? 2 : 1) + 1;
 }
 
 void Worker::allocate_buffers(const std::function<std::byte*(std::size_t)>& allocate) {
   const auto bytes = static_cast<std::size_t>(schedule_.tile_bytes());
-  for (int lane = 0; lane < lanes(); ++lane) {
-    tiles_.push_back(allocate(bytes));
-    partners_.push_back(schedule_.has_partners() ? allocate(bytes) : nullptr);
-  }
+  while (std::ssize(free_seats_) < seats_of(outfit_.device))
+    free_seats_.push_back({allocate(bytes), schedule_.has_partners() ? allocate(bytes) : nullptr});
   spare_ = allocate(bytes);
   workspace_ = {allocate(outfit_.workspace_bytes), outfit_.workspace_bytes};
 }
 
-void Worker::process(int lane, std::size_t trip, const Tile& tile, const Ends& ends) {
-  load(lane, ends.loads[0], tiles_[lane]);
-  if (ends.loads.size() > 1) load(lane, ends.loads[1], partners_[lane]);
-  compute(lane, trip, tile);
-  store(lane, ends.stores[0], tiles_[lane]);
-  if (ends.stores.size() > 1) store(lane, ends.stores[1], partners_[lane]);
+Worker::Seat Worker::take_seat() {
+  std::unique_lock lock(seating_);
+  seat_left_.wait(lock, [&] { return failure_ || !free_seats_.empty(); });
+  if (failure_) std::rethrow_exception(failure_);
+  const Seat seat = free_seats_.back();
+  free_seats_.pop_back();
+  return seat;
 }
 
-// A step that cannot work in place writes the spare buffer, which then becomes the lane's.
-void Worker::compute(int lane, std::size_t index, const Tile& tile) {
+void Worker::process(int lane, std::size_t trip, const Tile& tile, const Ends& ends) {
+  before_load(lane, ends.loads[0]);
+  Seat seat = take_seat();
+  try {
+    load(lane, ends.loads[0], seat.tile);
+    if (ends.loads.size() > 1) {
+      before_load(lane, ends.loads[1]);
+      load(lane, ends.loads[1], seat.partner);
+    }
+    compute(lane, seat, trip, tile);
+    store(lane, ends.stores[0], seat.tile);
+    if (ends.stores.size() > 1) {
+      after_store(lane, ends.stores[0]);
+      store(lane, ends.stores[1], seat.partner);
+    }
+  } catch (...) {
+    const std::scoped_lock lock(seating_);
+    if (!failure_) failure_ = std::current_exception();
+    seat_left_.notify_all();
+    throw;
+  }
+  {
+    const std::scoped_lock lock(seating_);
+    free_seats_.push_back(seat);
+    seat_left_.notify_one();
+  }
+  after_store(lane, ends.stores.back());
+}
+
+// A step that cannot work in place writes the spare buffer, which then becomes the seat's.
+void Worker::compute(int lane, Seat& seat, std::size_t index, const Tile& tile) {
   using Type = Operator::Type;
   const Trip& trip = schedule_.trips[index];
-  std::byte*& data = tiles_[lane];
-  std::byte* const partner = partners_[lane];
+  std::byte*& data = seat.tile;
+  std::byte* const partner = seat.partner;
   const auto operate = [&](const Operator& what, End end, std::byte* other) {
     cuda::PointwiseArguments work = bind_operator(what, TileLayout(trip, end), tile);
     work.data = data;

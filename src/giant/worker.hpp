@@ -1,6 +1,8 @@
 #pragma once
 
+#include <condition_variable>
 #include <cstddef>
+#include <exception>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -35,11 +37,12 @@ struct Outfit {
 
 /// The tiles that a worker has in flight: one for each stage that can keep a resource busy.
 int lanes_of(Device device);
-/// Its buffers on the device: one for each lane, and again for partners, and one to transform into.
+/// Its buffers on the device: one for each seat, and again for partners, and one to transform into.
 int buffers_of(Device device, bool has_partners);
 
 /// Takes tiles through a trip on one device. Each lane is a thread's, and lanes take turns at
-/// loading, at computing and at storing, so that the three overlap.
+/// loading, at computing and at storing, so that the three overlap. A lane has a seat, and so
+/// buffers on the device, only from its load to its store.
 class Worker {
  public:
   /// The transfers of one tile, and then any of its partner.
@@ -61,9 +64,12 @@ class Worker {
   /// For the constructor of a device's worker, which owns what `allocate` returns.
   void allocate_buffers(const std::function<std::byte*(std::size_t)>& allocate);
 
-  /// These two wait until they are done.
+  /// These four wait until they are done. The first and the last are for work on the host, which
+  /// needs no seat.
+  virtual void before_load(int /*lane*/, const Transfer& /*transfer*/) {}
   virtual void load(int lane, const Transfer& transfer, std::byte* buffer) = 0;
   virtual void store(int lane, const Transfer& transfer, std::byte* buffer) = 0;
+  virtual void after_store(int /*lane*/, const Transfer& /*transfer*/) {}
   /// These two may only queue their work, in order, until `finish`.
   virtual void apply(const cuda::PointwiseArguments& work) = 0;
   virtual void execute(const Plan& plan, std::byte* input, std::byte* output,
@@ -75,12 +81,22 @@ class Worker {
   const Schedule& schedule() const { return schedule_; }
 
  private:
-  void compute(int lane, std::size_t index, const Tile& tile);
+  struct Seat {
+    std::byte* tile;
+    std::byte* partner;
+  };
+
+  Seat take_seat();
+  void compute(int lane, Seat& seat, std::size_t index, const Tile& tile);
 
   const Schedule& schedule_;
   const Outfit& outfit_;
-  std::vector<std::byte*> tiles_;
-  std::vector<std::byte*> partners_;
+  std::mutex seating_;
+  std::condition_variable seat_left_;
+  std::vector<Seat> free_seats_;
+  /// Work of a lane that failed may still be queued on its buffers, so then no more seats are
+  /// given.
+  std::exception_ptr failure_;
   std::mutex computing_;
   std::byte* spare_ = nullptr;
   std::span<std::byte> workspace_;
