@@ -173,11 +173,11 @@ def test_small_dcts_of_several_axes_are_one_trip_on_a_gpu(seed):
 @pytest.mark.parametrize(
     ("kinds", "shape", "dtype", "fields"),
     [
-        ("dct2", (105, 512, 512), "f4", []),
-        ("dct2", (14, 1080, 1920), "f4", ["inplace"]),
-        ("dct3", (53, 390, 750), "f8", []),
-        ("dct2", (14, 128, 128, 128), "f4", []),
-        ("dst2,dct3,dct2", (1, 420, 256, 256), "f4", []),
+        ("dct2", (130, 512, 512), "f4", []),
+        ("dct2", (17, 1080, 1920), "f4", ["inplace"]),
+        ("dct3", (59, 390, 750), "f8", []),
+        ("dct2", (17, 128, 128, 128), "f4", []),
+        ("dst2,dct3,dct2", (1, 520, 256, 256), "f4", []),
     ]
     if REAL_GPU
     else [
