@@ -2,13 +2,15 @@
 //
 //     wingbeat-giant-measure POINTS ROUNDS RUN...
 //
-// A RUN is MEMORY:MIB:DEVICE[+DEVICE...], with `pinned` or `pageable` memory and a budget for each
-// GPU. The input is noise and two tones.
+// A RUN is MEMORY:MIB:DEVICE[+DEVICE...], with a budget for each GPU. The memory is `pageable`, or
+// is pinned: `allocated` by CUDA, or `registered` with it. The input is noise and two tones.
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
+#include <memory>
 #include <numeric>
 #include <thread>
 
@@ -18,6 +20,7 @@
 #include "core/roots.hpp"
 #include "core/text.hpp"
 #include "cuda/registry.hpp"
+#include "cuda/system/library.hpp"
 #include "giant/crew.hpp"
 #include "giant/file.hpp"
 #include "support/random.hpp"
@@ -83,7 +86,10 @@ class Experiment {
     for (const std::string_view name : core::split(fields.at(2), '+')) {
       options.devices.push_back(Device::parse(name));
     }
-    set_pinned(fields[0] == "pinned");
+    const bool pinned = fields[0] != "pageable";
+    set_registered(fields[0] == "registered");
+    set_allocated(fields[0] == "allocated");
+    if (pinned && !registered_ && !allocated_[0]) throw InvalidArgument("no such kind of memory");
     sum([&](Extent first, Extent count) {
       std::fill_n(output() + first, count, Sample(std::nanf("")));
       return 0.0;
@@ -94,14 +100,14 @@ class Experiment {
     std::vector<double> times;
     std::vector<double> floors;
     for (int round = 0; round < rounds; ++round) {
-      if (pinned_) floors.push_back(link_floor());
+      if (pinned) floors.push_back(link_floor());
       times.push_back(seconds_of([&] { transform.run(); }));
-      if (pinned_) std::printf("(floor %.3f) ", floors.back());
+      if (pinned) std::printf("(floor %.3f) ", floors.back());
       std::printf("%.3f s, ", times.back());
       std::fflush(stdout);
     }
     std::printf("median %.3f s", median(times));
-    if (pinned_) {
+    if (pinned) {
       std::printf(", floor %.3f s, ratio %.2f", median(floors), median(times) / median(floors));
     }
     check();
@@ -112,8 +118,12 @@ class Experiment {
  private:
   static constexpr double amplitude = 0.25;
 
-  Sample* input() const { return reinterpret_cast<Sample*>(input_.data()); }
-  Sample* output() const { return reinterpret_cast<Sample*>(output_.data()); }
+  Sample* input() const {
+    return allocated_[0] ? allocated_[0].get() : reinterpret_cast<Sample*>(input_.data());
+  }
+  Sample* output() const {
+    return allocated_[1] ? allocated_[1].get() : reinterpret_cast<Sample*>(output_.data());
+  }
 
   /// Writes one block of the input, adds it to the direct sums, and returns its energy.
   double fill(Extent first, Extent count) {
@@ -160,8 +170,8 @@ class Experiment {
     return std::accumulate(parts.begin(), parts.end(), 0.0);
   }
 
-  void set_pinned(bool wanted) {
-    if (std::exchange(pinned_, wanted) == wanted) return;
+  void set_registered(bool wanted) {
+    if (std::exchange(registered_, wanted) == wanted) return;
     const cuda::ContextScope scope(cuda::gpu_engine(0).gpu()->context());
     for (const giant::Pages* pages : {&input_, &output_}) {
       if (!wanted) cuda::driver().unpin(pages->data());
@@ -169,6 +179,23 @@ class Experiment {
         throw DeviceError("the arrays cannot be pinned");
       }
     }
+  }
+
+  void set_allocated(bool wanted) {
+    if (!wanted) allocated_ = {};
+    if (!wanted || allocated_[0]) return;
+    const cuda::ContextScope scope(cuda::gpu_engine(0).gpu()->context());
+    const cuda::Library library("libcuda.so.1", "no memory can be pinned");
+    int (*allocate)(Sample**, std::size_t, unsigned) = nullptr;
+    int (*release)(Sample*) = nullptr;
+    library.bind(allocate, "cuMemHostAlloc");
+    library.bind(release, "cuMemFreeHost");
+    for (std::shared_ptr<Sample>& array : allocated_) {
+      Sample* data = nullptr;
+      if (allocate(&data, input_.size(), 0) != 0) throw OutOfMemory("the arrays cannot be pinned");
+      array.reset(data, release);
+    }
+    std::copy_n(reinterpret_cast<const Sample*>(input_.data()), n_, input());
   }
 
   /// Twice, all the data up and at the same time all of it down, in plain copies.
@@ -183,8 +210,9 @@ class Experiment {
       for (int trip = 0; trip < 2; ++trip) {
         for (std::size_t at = 0; at < input_.size(); at += chunk) {
           const std::size_t bytes = std::min(chunk, input_.size() - at);
-          driver.copy_to_device(memory.data(), input_.data() + at, bytes, streams[0]);
-          driver.copy_to_host(output_.data() + at, memory.data() + chunk, bytes, streams[1]);
+          driver.copy_to_device(memory.data(), input() + at / sizeof(Sample), bytes, streams[0]);
+          driver.copy_to_host(output() + at / sizeof(Sample), memory.data() + chunk, bytes,
+                              streams[1]);
         }
       }
       for (const Stream stream : streams) driver.synchronize(stream);
@@ -226,12 +254,14 @@ class Experiment {
   Extent n_;
   giant::Pages input_;
   giant::Pages output_;
+  /// In place of those two, unless null.
+  std::array<std::shared_ptr<Sample>, 2> allocated_;
   giant::Crew crew_;
   Waves waves_;
   std::mutex mutex_;
   Wide sums_[bin_count];
   double energy_ = 0;
-  bool pinned_ = false;
+  bool registered_ = false;
   bool passed_ = true;
 };
 
