@@ -57,6 +57,9 @@ struct PlanOptions {
   /// For a `Plan` alone. The store sees each output after the norm has scaled it.
   ElementOperator load = {};
   ElementOperator store = {};
+  /// A hint to a GPU: the data should be the first to leave its cache, so that what other work
+  /// keeps there stays.
+  bool spare_cache = false;
 };
 
 struct ExecuteOptions {

@@ -127,6 +127,10 @@ std::shared_ptr<const core::Program> make_program(std::shared_ptr<Gpu> gpu,
                     ? measure_itinerary(*gpu, legs, planning.options.time_limit)
                     : estimate_itinerary(legs, limits);
   }
+  for (Choice& choice : *itinerary) {
+    for (Job& job : choice.route.jobs)
+      job.input.streams = job.output.streams = planning.options.spare_cache;
+  }
   return compile_itinerary(std::move(gpu), legs, std::move(*itinerary));
 }
 

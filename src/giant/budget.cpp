@@ -57,12 +57,15 @@ class Budgets {
       const Extent room = room_beside_tiles(team, schedule);
       if (room < 0) return {};
       try {
+        // A GPU keeps the translations of host addresses in L2. If a transform evicts them, a copy
+        // of scattered rows takes half as long again.
         of_teams.push_back(std::make_shared<const Outfit>(
             schedule,
             PlanOptions{.device = team.device,
                         .threads = options_.threads,
                         .may_overwrite_input = true,
-                        .max_workspace_bytes = static_cast<std::size_t>(room / team.workers)}));
+                        .max_workspace_bytes = static_cast<std::size_t>(room / team.workers),
+                        .spare_cache = true}));
       } catch (const OutOfMemory&) {
         return {};
       }

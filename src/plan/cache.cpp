@@ -25,6 +25,7 @@ struct Settings {
   bool may_overwrite_input;
   std::size_t max_workspace_bytes;
   std::shared_ptr<Executor> executor;
+  bool spare_cache;
 
   bool operator==(const Settings&) const = default;
 };
@@ -121,7 +122,8 @@ Plan cached_plan(const Problem& problem, const PlanOptions& options) {
                           .threads = options.threads,
                           .may_overwrite_input = options.may_overwrite_input,
                           .max_workspace_bytes = options.max_workspace_bytes,
-                          .executor = options.executor};
+                          .executor = options.executor,
+                          .spare_cache = options.spare_cache};
   if (std::optional<Plan> found = SharedCache()->find(problem, settings)) return *found;
   // Planning may take seconds, so no lock is held over it.
   Plan plan(problem, options);

@@ -26,6 +26,7 @@ TEST_F(PlanCache, FindsOnlyTheSameProblemWithTheSameOptions) {
   EXPECT_FALSE(same(plan, cached_plan(problem.norm(Norm::ortho))));
   EXPECT_FALSE(same(plan, cached_plan(problem.input_strides({2}))));
   EXPECT_FALSE(same(plan, cached_plan(problem, {.threads = 1})));
+  EXPECT_FALSE(same(plan, cached_plan(problem, {.spare_cache = true})));
   EXPECT_FALSE(same(plan, cached_plan(problem, {.may_overwrite_input = true})));
   EXPECT_THROW(cached_plan(problem, {.device = Device::cuda(99)}), DeviceError);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cuda/kernels/memory_access.hpp"
 #include "wingbeat/kernel/detail/twiddle.hpp"
 
 // Work on each element of one tile of a transform that is larger than the device. Its sizes are
@@ -85,6 +86,21 @@ WINGBEAT_INLINE kernel::detail::Complex<double> giant_chirp(long long j, long lo
   return giant_root(rest, 2 * n, sign);
 }
 
+/// A tile's elements are the first to leave a GPU's L2, as in its plans.
+template <class Real>
+WINGBEAT_INLINE kernel::detail::Complex<double> read_element(const Real* tile, long long place) {
+  const auto value = kernel::detail::read_pair_ahead<true>(tile + 2 * place);
+  return {value.re, value.im};
+}
+
+template <class Real>
+WINGBEAT_INLINE void write_element(Real* tile, long long place,
+                                   const kernel::detail::Complex<double>& value) {
+  kernel::detail::write_pair_behind<true>(
+      tile + 2 * place,
+      kernel::detail::Complex<Real>{static_cast<Real>(value.re), static_cast<Real>(value.im)});
+}
+
 template <class Real>
 WINGBEAT_INLINE void apply_pointwise(const PointwiseArguments& work, long long place, long long a,
                                      long long b) {
@@ -92,42 +108,42 @@ WINGBEAT_INLINE void apply_pointwise(const PointwiseArguments& work, long long p
   Real* const data = static_cast<Real*>(work.data);
   Real* const other = static_cast<Real*>(work.other);
   if (work.kind == Pointwise::narrow) {
-    data[place] = other[2 * place];
+    kernel::detail::write_behind<true>(data + place,
+                                       kernel::detail::read_ahead<true>(other + 2 * place));
     return;
   }
   const long long n = work.length;
   const bool is_end = a == 0 || 2 * a == n;
   Wide value{0, 0};
   if (work.kind == Pointwise::widen) {
-    value.re = other[place];
+    value.re = kernel::detail::read_ahead<true>(other + place);
   } else if (work.kind == Pointwise::chirp_filter) {
     const long long j = 2 * a < work.period ? a : work.period - a;
     if (j >= 0 && j < n) value = giant_chirp(j, n, -work.sign);
   } else {
-    value = {data[2 * place], data[2 * place + 1]};
+    value = read_element(data, place);
   }
   if (work.kind == Pointwise::phase) value = value * giant_root(a * b, n, work.sign);
   if (work.kind == Pointwise::chirp && a < n) {
     value = value * giant_chirp(a, n, work.sign) * work.scale;
   }
-  if (work.kind == Pointwise::filter) value = value * Wide{other[2 * b], other[2 * b + 1]};
+  if (work.kind == Pointwise::filter) value = value * read_element(other, b);
   if (work.kind == Pointwise::fold && !is_end) value = value * 2;
   if (work.kind == Pointwise::real_ends && is_end) value.im = 0;
   if (work.kind == Pointwise::untangle) {
-    const Wide mirror = conj(a == 0 ? value : Wide{other[2 * b], other[2 * b + 1]});
+    const Wide mirror = conj(a == 0 ? value : read_element(other, b));
     const Wide even = (value + mirror) * (work.scale / 2);
     const Wide odd = (value - mirror) * giant_root(a, n, work.sign) * (work.scale / 2);
     value = minus_i(even, odd);
-    other[2 * b] = static_cast<Real>(plus_i(even, odd).re);
-    other[2 * b + 1] = static_cast<Real>(-plus_i(even, odd).im);
+    write_element(other, b, conj(plus_i(even, odd)));
   }
   if (work.kind == Pointwise::tangle) {
     if (a == 0) value.im = 0;
-    const Wide mirror{other[2 * b], a == 0 ? 0 : -other[2 * b + 1]};
+    Wide mirror = conj(read_element(other, b));
+    if (a == 0) mirror.im = 0;
     value = plus_i(value + mirror, (value - mirror) * giant_root(a, n, work.sign)) * work.scale;
   }
-  data[2 * place] = static_cast<Real>(value.re);
-  data[2 * place + 1] = static_cast<Real>(value.im);
+  write_element(data, place, value);
 }
 
 struct PointwiseIndices {

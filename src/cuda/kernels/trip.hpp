@@ -63,7 +63,7 @@ struct Side {
   int sizes[max_axes + 1] = {};
   int order[max_axes + 1] = {};
   int pitches[max_axes + 1] = {};
-  /// No later trip wants this side from L2.
+  /// Its elements should be the first to leave L2.
   bool streams = false;
 };
 

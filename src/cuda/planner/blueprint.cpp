@@ -33,6 +33,7 @@ Side side_of(const Job& job, const Design& design, bool on_output) {
   side.op = design.method == Method::direct  ? job.side(on_output).op
             : design.method == Method::rader ? Operator::rader
                                              : Operator::chirp;
+  side.streams = job.side(on_output).streams;
   side.staged = design.is_staged(on_output);
   std::ranges::fill(side.sizes, 1);
   for (std::size_t a = 0; a < job.axes.size(); ++a) {

@@ -26,6 +26,8 @@ struct JobSide {
   Extent advance = 0;
   /// Null for a plain array.
   std::shared_ptr<const PortText> port = nullptr;
+  /// Its elements should be the first to leave L2.
+  bool streams = false;
 };
 
 struct JobAxis {
