@@ -56,7 +56,7 @@ class DctTile : public Port {
   template <class Bin>
   static WINGBEAT_DEVICE void store_group(const PortArguments& arguments, const Site& site,
                                           unsigned group, const Bin& bin) {
-    constexpr int depth = length < 2 >> 1 ? 2 : 1;
+    constexpr int depth = planes == 1 ? 1 : 2;
     const auto column = static_cast<int>(group % columns);
     const Twins<1> row(planes == 1 ? group / columns : group / columns % rows);
     const Twins<2> plane(planes == 1 ? 0 : group / (columns * rows));

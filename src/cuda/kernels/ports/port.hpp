@@ -21,7 +21,7 @@ struct Site {
   long long step;
   /// `is_aligned` was true.
   bool aligned;
-  /// No later trip wants the element from L2.
+  /// The element should be the first to leave L2.
   bool streams = false;
   /// A store to a site that is not wanted does nothing. Only a port that `guards` is given one.
   bool wanted = true;
@@ -40,8 +40,8 @@ struct Port {
   /// through `store_group(arguments, site of the line, group, bin)`. `bin(column, row, plane)` is
   /// any bin of the line.
   static constexpr unsigned groups = 0;
-  /// A half spectrum that is not staged needs no mirroring: the port has `load_any(arguments,
-  /// site)` and `store_any(arguments, site, value, twin_is_computed)` for a bin of either half.
+  /// A half spectrum that is not staged needs no mirroring. For a bin of either half, the port has
+  /// `load_any(arguments, site)` and `store_any(arguments, site, value, twin_is_computed)`.
   static constexpr bool takes_any_bin = false;
 
   /// Whether the port may take a faster way to memory. A kernel asks once for many elements.
