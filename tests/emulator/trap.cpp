@@ -37,6 +37,14 @@ bool install_handler() {
   return true;
 }
 
+/// ThreadSanitizer blocks them in a handler, whatever its flags say.
+void unblock_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : trapping_signals) sigaddset(&signals, signal);
+  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+}
+
 /// A fiber's stack may be what overflowed, so the handler has its own.
 class SignalStack {
  public:
@@ -61,6 +69,7 @@ std::optional<Trap> catch_trap(const std::function<void()>& body) {
   sigjmp_buf here;
   if (sigsetjmp(here, 0) != 0) {
     landing = nullptr;
+    unblock_signals();
     return last_trap;
   }
   landing = &here;

@@ -277,6 +277,9 @@ TEST_F(Threads, MayPlanAndExecuteAtOnce) {
 }
 
 TEST_F(Threads, SurviveAForkWhileAnotherPlans) {
+#if defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "ThreadSanitizer cannot start threads in the child of a process with several";
+#endif
   fftw_plan_with_nthreads(2);
   Impulse data(long_line);
   const OwnedPlan plan = data.plan(FFTW_MEASURE);
