@@ -206,13 +206,14 @@ class Experiment {
     cuda::Driver& driver = cuda::driver();
     const cuda::DeviceMemory memory = gpu->allocate(2 * chunk);
     const Stream streams[] = {driver.create_stream(), driver.create_stream()};
+    const auto* up = reinterpret_cast<const std::byte*>(input());
+    auto* down = reinterpret_cast<std::byte*>(output());
     const double seconds = seconds_of([&] {
       for (int trip = 0; trip < 2; ++trip) {
         for (std::size_t at = 0; at < input_.size(); at += chunk) {
           const std::size_t bytes = std::min(chunk, input_.size() - at);
-          driver.copy_to_device(memory.data(), input() + at / sizeof(Sample), bytes, streams[0]);
-          driver.copy_to_host(output() + at / sizeof(Sample), memory.data() + chunk, bytes,
-                              streams[1]);
+          driver.copy_to_device(memory.data(), up + at, bytes, streams[0]);
+          driver.copy_to_host(down + at, memory.data() + chunk, bytes, streams[1]);
         }
       }
       for (const Stream stream : streams) driver.synchronize(stream);
