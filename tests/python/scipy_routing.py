@@ -20,6 +20,8 @@ import wingbeat
 
 DISPATCHED = [*FOURIER, *TRIGONOMETRIC, "fht", "ifht"]
 HELPERS = ["fhtoffset", "next_fast_len", "prev_fast_len"]
+# SciPy's own implementation, which has another name from 1.18.
+ENGINE = "_duccfft" if hasattr(scipy.fft, "_duccfft") else "_pocketfft"
 
 # The tests that may not pass with the backend. Each asks for one library's rounding.
 EXPECTED_TO_FAIL = {
@@ -54,6 +56,11 @@ def pytest_configure():
     # The list above is of one instruction set's rounding.
     if " avx2 " in Path("/proc/cpuinfo").read_text():
         os.environ.setdefault("WINGBEAT_ISA", "avx2")
+    # The tests look a function up here, for the kinds of array that it takes.
+    capabilities = getattr(scipy._lib._array_api, "xp_capabilities_table", {})
+    for name in HELPERS:
+        if getattr(scipy.fft, name) in capabilities:
+            capabilities[getattr(wingbeat.fft, name)] = capabilities[getattr(scipy.fft, name)]
     scipy.fft.register_backend("scipy")
     scipy.fft.set_global_backend(CountingBackend)
 
@@ -66,8 +73,9 @@ def pytest_make_collect_report(collector):
             for name in HELPERS:
                 for module in (scipy.fft._helper, scipy.fft._fftlog):
                     patch.setattr(module, name, getattr(wingbeat.fft, name), raising=False)
-            for name in DISPATCHED if "_pocketfft" in collector.path.parts else ():
-                for module in (scipy.fft._pocketfft, scipy.fft._pocketfft.realtransforms):
+            engine = getattr(scipy.fft, ENGINE)
+            for name in DISPATCHED if ENGINE in collector.path.parts else ():
+                for module in (engine, engine.realtransforms):
                     patch.setattr(module, name, getattr(scipy.fft, name), raising=False)
         return (yield)
 

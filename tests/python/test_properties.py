@@ -95,6 +95,8 @@ def scipy_result(name, x, keywords):
     keywords = keywords | {"overwrite_x": False}
     # SciPy widens float16 to single, but to double if its bytes are swapped.
     x = x.astype(x.dtype.newbyteorder("=")) if x.dtype.char == "e" else x
+    # SciPy 1.18 refuses strides that are no whole number of elements.
+    x = x.copy() if any(stride % x.itemsize for stride in x.strides) else x
     result = function(x, **keywords)
     if result is not x and name in TRIGONOMETRIC and x.dtype.kind == "c":
         # SciPy forgets `orthogonalize` for complex input.
