@@ -30,7 +30,7 @@ wingbeat_pytest(emulated_rocm python-emulated test_emulated_gpu.py -k "plan or c
 set_property(TEST python.emulated_rocm APPEND PROPERTY ENVIRONMENT WINGBEAT_TEST_DEVICE=hip:0)
 
 set(signal ${PROJECT_SOURCE_DIR}/tests/signal)
-wingbeat_pytest(signal python-emulated ${signal}/test_convolution.py
+wingbeat_pytest(signal python-emulated ${signal}/test_causal.py ${signal}/test_convolution.py
   ${signal}/test_interface.py ${signal}/test_range.py ${signal}/test_spectral.py
   ${signal}/test_short_time_fft.py ${signal}/test_stft.py ${signal}/test_streams.py
   ${signal}/test_whole_spectra.py ${signal}/test_windows.py)
