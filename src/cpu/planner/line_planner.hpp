@@ -34,7 +34,9 @@ class LinePlanner {
   Option choose(std::string subject, const Options& options);
 
   Model& model() { return model_; }
-  Team team(int threads) const { return {threads, resources_.team.executor}; }
+  Team team(int threads) const {
+    return {threads, resources_.team.executor, resources_.team.brief};
+  }
 
  private:
   Model model_;

@@ -2,29 +2,79 @@
 
 #include <algorithm>
 #include <atomic>
+#include <new>
 #include <utility>
 
+#include "core/engine.hpp"
 #include "core/text.hpp"
 #include "cpu/range.hpp"
 #include "cpu/thread_pool.hpp"
 
 namespace wingbeat::cpu {
 
+namespace {
+
+/// A loop in equal shares, one for each task. The same task has the same share in every run.
+struct alignas(cache_line) SharedLoop {
+  /// The start of what is left of a share.
+  struct alignas(cache_line) Cursor {
+    std::atomic<Extent> next;
+  };
+
+  Extent start_of(int share) const { return count * share / tasks; }
+
+  void run(int task, Byte* own) const {
+    if (cursors == nullptr) return call(context, start_of(task), start_of(task + 1), own);
+    // Ranges shrink as a share runs out, and a task goes on to the others' shares, so that threads
+    // of unequal speed finish together.
+    for (int i = 0; i < tasks; ++i) {
+      const int share = (task + i) % tasks;
+      std::atomic<Extent>& next = cursors[share].next;
+      const Extent end = start_of(share + 1);
+      for (Extent first = next; first < end;) {
+        const Extent last = first + std::min(core::ceil_div(end - first, 2), slice);
+        if (!next.compare_exchange_weak(first, last)) continue;
+        core::check_interrupt();
+        call(context, first, last, own);
+        first = next;
+      }
+    }
+  }
+
+  [[gnu::noinline]] void run_on_stack(int task) const {
+    run(task, static_cast<Byte*>(__builtin_alloca_with_align(static_cast<std::size_t>(bytes),
+                                                             8 * core::workspace_alignment)));
+  }
+
+  static void run_task(void* shared, int task) noexcept {
+    SharedLoop& loop = *static_cast<SharedLoop*>(shared);
+    __builtin_prefetch(loop.context);
+    const RangeWatch watch;
+    bridge::Interruption::run_task(loop.interruption, [&] {
+      if (task > 0 && loop.bytes > 0 && loop.bytes <= stack_bytes) return loop.run_on_stack(task);
+      loop.run(task, loop.scratch + task * loop.bytes);
+    });
+    if (const RangeWatch::Flags flags = watch.raised(); flags != 0) loop.raised |= flags;
+  }
+
+  int tasks;
+  std::atomic<RangeWatch::Flags> raised;
+  Extent count;
+  Byte* scratch;
+  Index bytes;
+  Team::Call call;
+  const void* context;
+  bridge::Interruption* interruption;
+  /// Null where each task keeps to its share.
+  Cursor* cursors;
+  Extent slice;
+};
+
+}  // namespace
+
 void Team::share_out(Extent count, Byte* scratch, Index bytes, Call call,
                      const void* context) const {
-  struct Ranges {
-    Extent count;
-    Extent parts;
-    Extent slice;
-    Byte* scratch;
-    Index bytes;
-    Call call;
-    const void* context;
-    bridge::Interruption* interruption;
-    std::atomic<Extent> next{0};
-    std::atomic<RangeWatch::Flags> raised{0};
-  };
-  const int tasks = static_cast<int>(std::min<Extent>(threads, count));
+  const int tasks = static_cast<int>(std::min<Extent>({threads, count, most_tasks}));
   const Extent slice = needs_slices(count) ? std::max(count / 256, least_slice) : count;
   if (tasks <= 1) {
     for (Extent first = 0; first < count; first += slice) {
@@ -33,37 +83,28 @@ void Team::share_out(Extent count, Byte* scratch, Index bytes, Call call,
     }
     return;
   }
-  Ranges ranges{count,
-                Extent{2} * tasks,
-                slice,
-                scratch,
-                core::round_up(bytes, cache_line),
-                call,
-                context,
-                bridge::Interruption::current()};
-
-  // Ranges shrink as the work runs out, so that threads of unequal speed finish together.
-  const auto task = [](void* shared, int index) noexcept {
-    Ranges& all = *static_cast<Ranges*>(shared);
-    const RangeWatch watch;
-    bridge::Interruption::run_task(all.interruption, [&] {
-      for (Extent first = all.next.load(); first < all.count;) {
-        const Extent last =
-            first + std::min(core::ceil_div(all.count - first, all.parts), all.slice);
-        if (!all.next.compare_exchange_weak(first, last)) continue;
-        core::check_interrupt();
-        all.call(all.context, first, last, all.scratch + index * all.bytes);
-        first = all.next.load();
-      }
-    });
-    all.raised |= watch.raised();
-  };
-  if (executor != nullptr) {
-    executor->run(tasks, task, &ranges);
-  } else {
-    run_on_pool(tasks, task, &ranges);
+  SharedLoop loop{.tasks = tasks,
+                  .raised = 0,
+                  .count = count,
+                  .scratch = scratch,
+                  .bytes = core::round_up(bytes, cache_line),
+                  .call = call,
+                  .context = context,
+                  .interruption = bridge::Interruption::current(),
+                  .cursors = nullptr,
+                  .slice = slice};
+  using Cursor = SharedLoop::Cursor;
+  void* room = __builtin_alloca_with_align(tasks * sizeof(Cursor), 8 * alignof(Cursor));
+  if (!brief) {
+    loop.cursors = static_cast<Cursor*>(room);
+    for (int i = 0; i < tasks; ++i) new (loop.cursors + i) Cursor{loop.start_of(i)};
   }
-  RangeWatch::raise(ranges.raised);
+  if (executor != nullptr) {
+    executor->run(tasks, SharedLoop::run_task, &loop);
+  } else {
+    run_on_pool(tasks, SharedLoop::run_task, &loop, brief);
+  }
+  RangeWatch::raise(loop.raised);
   core::check_interrupt();
 }
 

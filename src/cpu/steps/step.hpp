@@ -13,6 +13,7 @@
 #include "core/recipe.hpp"
 #include "cpu/kernels/table.hpp"
 #include "cpu/machine.hpp"
+#include "cpu/memory.hpp"
 
 namespace wingbeat::cpu {
 
@@ -70,9 +71,14 @@ struct Team {
   int threads = 1;
   /// Null for the library's pool.
   Executor* executor = nullptr;
+  /// All the work takes less time than waking a thread, and a share too little to pass part of it
+  /// on.
+  bool brief = false;
+
+  using Call = void (*)(const void* context, Extent first, Extent last, Byte* scratch);
 
   /// Calls `body(first, last, scratch)` on ranges that cover [0, count). Each thread has `bytes`
-  /// of the scratch. The ranges vary from run to run, so no result may depend on them.
+  /// of scratch. The ranges vary from run to run, so no result may depend on them.
   template <class Body>
   void share(Extent count, Byte* scratch, Index bytes, const Body& body) const {
     if (threads == 1 && !needs_slices(count)) return body(Extent{0}, count, scratch);
@@ -82,7 +88,11 @@ struct Team {
     share_out(count, scratch, bytes, call, &body);
   }
 
-  Index scratch_bytes(Index each) const { return threads * core::round_up(each, cache_line); }
+  /// The other threads take small scratch from their stacks, where no step before has left it in
+  /// another core's cache.
+  Index scratch_bytes(Index each) const {
+    return (each <= stack_bytes ? 1 : threads) * core::round_up(each, cache_line);
+  }
 
   /// Whether a loop must be cut into ranges between which it can be interrupted.
   static bool needs_slices(Extent count) {
@@ -92,7 +102,6 @@ struct Team {
  private:
   static constexpr Extent least_slice = 32;
 
-  using Call = void (*)(const void* context, Extent first, Extent last, Byte* scratch);
   void share_out(Extent count, Byte* scratch, Index bytes, Call call, const void* context) const;
 };
 

@@ -77,7 +77,7 @@ class Swept final : public Step {
  private:
   [[gnu::noinline]] void run_loops(Place in, Place out, Byte* scratch) const {
     team_.share(positions_ * pieces_, scratch, body_bytes_,
-                [&](Extent first, Extent last, Byte* own) {
+                [this, in, out](Extent first, Extent last, Byte* own) {
                   run_range(in, out, first, last - first, own);
                 });
   }
