@@ -38,7 +38,8 @@ set_source_files_properties(${steps} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_options(wingbeat_cpu PRIVATE $<$<CONFIG:Release>:-O2> -fno-tree-slp-vectorize
   -fopenmp-simd)
 # The conversions of halves are vectorised only if both arms of a branch may be computed.
-set_source_files_properties(stored.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+set_source_files_properties(kernels/sixteen_bits.cpp
+  PROPERTIES COMPILE_OPTIONS "-fno-trapping-math;-fopenmp-simd")
 # clang warns that it leaves a strided search for extremes scalar.
 set_source_files_properties(steps/range_guard.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>)
@@ -48,12 +49,14 @@ set_source_files_properties(steps/range_guard.cpp PROPERTIES
 function(wingbeat_cpu_kernels target)
   wingbeat_layer(wingbeat_cpu_${target}
     kernels/passes.cpp
+    kernels/lane_passes.cpp
     kernels/shorts.cpp
     kernels/rows.cpp
     kernels/direct.cpp
     kernels/load_store.cpp
     kernels/products.cpp
     kernels/real_steps.cpp
+    kernels/sixteen_bits.cpp
     kernels/table.cpp
   )
   # These files are long, and are better spread over the cores.
@@ -81,8 +84,9 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64|ARM64)$")
 else()
   message(FATAL_ERROR "Wingbeat has kernels for x86-64 and AArch64, not ${CMAKE_SYSTEM_PROCESSOR}")
 endif()
-set(avx2_flags -mavx2 -mfma)
-set(avx512_flags -mavx512f -mavx512dq -mavx512vl -mfma)
+# Every processor with AVX2 has F16C.
+set(avx2_flags -mavx2 -mfma -mf16c)
+set(avx512_flags -mavx512f -mavx512dq -mavx512vl -mfma -mf16c)
 if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # On Windows, g++ spills wide vectors with aligned moves to a stack that it has not aligned.
   list(APPEND avx2_flags -Wa,-muse-unaligned-vector-move)

@@ -147,7 +147,7 @@ class Engine final : public core::Engine {
     }
     Resources resources{
         .kernels = geometry.precision == Precision::f32 ? f32_ : f64_,
-        .team = {threads_for(geometry, most_threads(options)), options.executor.get()},
+        .team = team_for(geometry, most_threads(options), options.executor.get()),
         .may_overwrite_input = options.may_overwrite_input && can_use_input(geometry)};
     Choices choices(planning.hint);
     StepPointer root = plan_steps(geometry, resources, choices);

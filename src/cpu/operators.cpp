@@ -57,6 +57,12 @@ class StagedArray {
         levels_.insert(levels_.begin(), each->first);
     }
     if (levels_.empty()) levels_.push_back(all.back().first);
+    // Levels that continue one another make one row.
+    row_stride_ = levels_.back().stride;
+    while (levels_.size() > 1 && levels_.back().band.is_whole() && !levels_.back().is_cut &&
+           levels_.end()[-2].stride == levels_.back().stride * levels_.back().band.size) {
+      levels_.pop_back();
+    }
     bands.clear();
     (output ? chunk.output : chunk.input) = parts_ == 1 ? Storage::real : Storage::interleaved;
     (output ? chunk.output_stored : chunk.input_stored) = StoredType::native;
@@ -86,7 +92,7 @@ class StagedArray {
       if (count == 0) continue;
       const Extent start = index + band.place_of(first) * stride;
       if (depth + 1 == levels_.size()) {
-        move_row(user, start, stride, count, dense + first * step);
+        move_row(user, start, row_stride_, count * step / parts_, dense + first * step);
         continue;
       }
       for (Extent i = 0; i < count; ++i)
@@ -104,26 +110,55 @@ class StagedArray {
     Extent step = 0;
   };
 
+  static constexpr Extent piece = 256;
+
   int stored_parts() const { return storage_ == Storage::real ? 1 : 2; }
 
   void move_row(const core::Operand& user, Extent index, Extent stride, Extent count,
                 T* dense) const {
-    const auto copy = [&](const StoredRun& run, T* values, Extent step) {
-      output_ ? store_run(run, values, step) : load_run(run, values, step);
-    };
     if (output_) apply(index, stride, count, dense);
-    if (parts_ > stored_parts()) std::fill_n(dense, 2 * count, T{0});
-    if (storage_ != Storage::interleaved) {
-      copy({user.data, stored_, index, count, stride}, dense, parts_);
-      if (storage_ == Storage::split)
-        copy({user.imaginary, stored_, index, count, stride}, dense + 1, 2);
-    } else if (stride == 1) {
-      copy({user.data, stored_, 2 * index, 2 * count}, dense, 1);
+    if (parts_ == 1) {
+      copy({user.data, stored_, index, count, stride}, dense);
+    } else if (storage_ == Storage::interleaved && stride == 1) {
+      copy({user.data, stored_, 2 * index, 2 * count}, dense);
     } else {
-      for (const int part : {0, 1})
-        copy({user.data, stored_, 2 * index + part, count, 2 * stride}, dense + part, 2);
+      for (Extent done = 0; done < count; done += piece)
+        move_parts(user, index + done * stride, stride, std::min(piece, count - done),
+                   dense + 2 * done);
     }
     if (!output_) apply(index, stride, count, dense);
+  }
+
+  /// Complex numbers whose parts lie apart, or that have only a real one.
+  void move_parts(const core::Operand& user, Extent index, Extent stride, Extent count,
+                  T* dense) const {
+    T re[piece];
+    T im[piece];
+    if (output_) {
+#pragma omp simd
+      for (Extent i = 0; i < count; ++i) {
+        re[i] = dense[2 * i];
+        im[i] = dense[2 * i + 1];
+      }
+    }
+    if (storage_ == Storage::interleaved) {
+      copy({user.data, stored_, 2 * index, count, 2 * stride}, re);
+      copy({user.data, stored_, 2 * index + 1, count, 2 * stride}, im);
+    } else {
+      copy({user.data, stored_, index, count, stride}, re);
+      storage_ == Storage::split ? copy({user.imaginary, stored_, index, count, stride}, im)
+                                 : std::fill(im, im + count, T{0});
+    }
+    if (output_) return;
+#pragma omp simd
+    for (Extent i = 0; i < count; ++i) {
+      dense[2 * i] = re[i];
+      dense[2 * i + 1] = im[i];
+    }
+  }
+
+  void copy(const StoredRun& run, T* values) const {
+    output_ ? store_run(run, values) : load_run(run, values);
   }
 
   void apply(Extent index, Extent stride, Extent count, T* element) const {
@@ -144,6 +179,7 @@ class StagedArray {
   decltype(ElementOperator::callable) callable_;
   /// Slowest first.
   std::vector<Level> levels_;
+  Extent row_stride_ = 0;
   Extent reals_ = 0;
 };
 
@@ -206,9 +242,9 @@ class OperatorProgram final : public core::Program {
     // The user's callables are called from one thread.
     if (!options.load && !options.store) {
       const auto fit = options.max_workspace_bytes / static_cast<std::size_t>(4 * inner_at_);
-      team_.threads =
-          static_cast<int>(std::clamp<Extent>(std::min(static_cast<Extent>(fit), chunks_.count()),
-                                              1, threads_for(geometry, most_threads(options))));
+      team_ = team_for(geometry, most_threads(options), executor_.get());
+      team_.threads = static_cast<int>(std::clamp<Extent>(
+          std::min(static_cast<Extent>(fit), chunks_.count()), 1, team_.threads));
     }
     if (team_.threads > 1) options.threads = 1;
     options.load = options.store = {};

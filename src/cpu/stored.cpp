@@ -4,23 +4,42 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <wingbeat/kernel/detail/sixteen_bits.hpp>
+#include "core/once.hpp"
+#include "cpu/engine.hpp"
+#include "cpu/instruction_set.hpp"
 
 namespace wingbeat::cpu {
 namespace {
 
-namespace wk = kernel::detail;
+const Kernels::SixteenBits& kernels_for(StoredType type) {
+  static constinit core::Once<const Kernels*> widest;
+  const Kernels& kernels =
+      *widest.get([] { return kernels_of(engine().info().architecture, Precision::f32).front(); });
+  return type == StoredType::bf16 ? kernels.bfloat16 : kernels.half;
+}
 
-template <class From, class To, class Convert>
-void copy(const From* from, Extent from_step, To* to, Extent to_step, Extent count,
-          Convert convert) {
-  if (std::is_same_v<From, To> && from_step == 1 && to_step == 1) {
+template <class T>
+void copy(const T* from, Extent from_step, T* to, Extent to_step, Extent count) {
+  if (from_step == 1 && to_step == 1) {
     std::copy_n(from, count, to);
-  } else if (from_step == 1 && to_step == 1) {
-#pragma omp simd
-    for (Extent i = 0; i < count; ++i) to[i] = convert(from[i]);
   } else {
-    for (Extent i = 0; i < count; ++i) to[i * to_step] = convert(from[i * from_step]);
+    for (Extent i = 0; i < count; ++i) to[i * to_step] = from[i * from_step];
+  }
+}
+
+/// A side with gaps goes through a copy without them, a piece at a time.
+template <class From, class To>
+void convert(void (*kernel)(const From*, To*, Index), const From* from, Extent from_step, To* to,
+             Extent to_step, Extent count) {
+  if (from_step == 1 && to_step == 1) return kernel(from, to, count);
+  constexpr Extent piece = 256;
+  From source[piece];
+  To target[piece];
+  for (Extent done = 0; done < count; done += piece) {
+    const Extent size = std::min(piece, count - done);
+    copy(from + done * from_step, from_step, source, 1, size);
+    kernel(source, target, size);
+    copy(target, 1, to + done * to_step, to_step, size);
   }
 }
 
@@ -28,32 +47,25 @@ void copy(const From* from, Extent from_step, To* to, Extent to_step, Extent cou
 
 template <class T>
 void load_run(const StoredRun& run, T* values, Extent step) {
-  const auto load = [&]<class Stored>(Stored /*type*/, auto widen) {
-    copy(static_cast<const Stored*>(run.array) + run.first, run.stride, values, step, run.count,
-         widen);
-  };
-  if (sizeof(T) > sizeof(float) || run.type == StoredType::native) {
-    load(T{}, [](T value) { return value; });
-  } else if (run.type == StoredType::bf16) {
-    load(std::uint16_t{}, [](std::uint16_t bits) { return wk::widen_bits<true>(bits); });
-  } else {
-    load(std::uint16_t{}, [](std::uint16_t bits) { return wk::widen_bits<false>(bits); });
+  if constexpr (std::is_same_v<T, float>) {
+    if (run.type != StoredType::native) {
+      return convert(kernels_for(run.type).widen,
+                     static_cast<const std::uint16_t*>(run.array) + run.first, run.stride, values,
+                     step, run.count);
+    }
   }
+  copy(static_cast<const T*>(run.array) + run.first, run.stride, values, step, run.count);
 }
 
 template <class T>
 void store_run(const StoredRun& run, const T* values, Extent step) {
-  const auto store = [&](auto narrow) {
-    using Stored = decltype(narrow(T{}));
-    copy(values, step, static_cast<Stored*>(run.array) + run.first, run.stride, run.count, narrow);
-  };
-  if (sizeof(T) > sizeof(float) || run.type == StoredType::native) {
-    store([](T value) { return value; });
-  } else if (run.type == StoredType::bf16) {
-    store([](T value) { return wk::narrow_to_bits<true>(static_cast<float>(value)); });
-  } else {
-    store([](T value) { return wk::narrow_to_bits<false>(static_cast<float>(value)); });
+  if constexpr (std::is_same_v<T, float>) {
+    if (run.type != StoredType::native) {
+      return convert(kernels_for(run.type).narrow, values, step,
+                     static_cast<std::uint16_t*>(run.array) + run.first, run.stride, run.count);
+    }
   }
+  copy(values, step, static_cast<T*>(run.array) + run.first, run.stride, run.count);
 }
 
 template void load_run(const StoredRun&, float*, Extent);

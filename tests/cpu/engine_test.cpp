@@ -2,16 +2,21 @@
 
 #include <atomic>
 #include <cfenv>
+#include <cmath>
 #include <complex>
+#include <cstdint>
 #include <cstdlib>
 #include <new>
+#include <numeric>
 #include <thread>
 #include <vector>
 
+#include <wingbeat/kernel/detail/sixteen_bits.hpp>
 #include <wingbeat/wingbeat.hpp>
 
 #include "cpu/instruction_set.hpp"
 #include "cpu/memory.hpp"
+#include "cpu/steps/step.hpp"
 #include "hinted.hpp"
 #include "support/check.hpp"
 
@@ -161,6 +166,78 @@ TEST(Cpu, ManyCallersOfOneThreadedPlanGetTheSameBits) {
   }
   for (std::thread& caller : callers) caller.join();
   EXPECT_EQ(wrong, 0);
+}
+
+TEST(Cpu, BatchesAndArraysHaveTheSameBitsOnAnyThreads) {
+  for (const char* spelling :
+       {"c2c:f64:30:b301", "c2c:f64:45:b721:istrides=721:idist=1", "r2c:f64:400:b199",
+        "c2c:f64:150x130", "c2c:f64:96x100:b2", "r2c:f64:20x30x40:b2", "c2r:f64:160x120:b3",
+        "c2r:f64:160x120:b3:inplace", "c2r:f64:36x36x36:istrides=1,684,36"}) {
+    const Problem problem = Problem::parse(spelling);
+    const auto bits_on = [&](int threads) {
+      Signal input = ramp(problem.input_size());
+      Signal output(problem.is_in_place() ? 0 : static_cast<std::size_t>(problem.output_size()));
+      Signal& result = problem.is_in_place() ? input : output;
+      const core::Layout layout = core::lay_out(problem);
+      const auto program = cpu::engine().plan(layout.geometry, {{.threads = threads}, ""});
+      cpu::engine().execute(
+          *program,
+          {.layout = layout, .input = {input.data()}, .output = {result.data()}, .stream = {}});
+      return result;
+    };
+    const Signal expected = bits_on(1);
+    for (const int threads : {2, 7, 16}) {
+      EXPECT_TRUE(bits_on(threads) == expected) << spelling << " on " << threads;
+    }
+  }
+}
+
+TEST(Cpu, TeamDoesEachItemOnceWithScratchOfItsOwn) {
+  for (int call = 0; call < 2000; ++call) {
+    const cpu::Team team{.threads = 1 + call % 7, .brief = call % 2 == 0};
+    const cpu::Index bytes = call % 3 == 0 ? 2 * cpu::stack_bytes : cpu::cache_line;
+    const cpu::Memory scratch(team.scratch_bytes(bytes));
+    std::vector<int> visits(static_cast<std::size_t>(1 + call % 53));
+    team.share(
+        std::ssize(visits), scratch.data(), bytes, [&](Extent first, Extent last, std::byte* own) {
+          volatile std::byte& mark = own[bytes - 1];
+          mark = static_cast<std::byte>(first);
+          for (Extent i = first; i < last; ++i)
+            visits[static_cast<std::size_t>(i)] += mark == static_cast<std::byte>(first) ? 1 : 2;
+        });
+    ASSERT_EQ(visits, std::vector<int>(visits.size(), 1)) << call;
+  }
+}
+
+TEST(Cpu, EveryInstructionSetConvertsSixteenBitsAsTheGpuKernelsDo) {
+  const auto check_all = []<bool Brain>(const cpu::Kernels::SixteenBits& kernels) {
+    std::vector<std::uint16_t> bits(1U << 16U);
+    std::iota(bits.begin(), bits.end(), 0);
+    std::vector<float> values(bits.size());
+    kernels.widen(bits.data(), values.data(), std::ssize(bits));
+    for (const std::uint16_t each : bits) {
+      const float expected = kernel::detail::widen_bits<Brain>(each);
+      ASSERT_TRUE(std::isnan(expected) ? std::isnan(values[each]) : values[each] == expected)
+          << each;
+    }
+    // The ties between neighbours, and the floats on either side of each.
+    std::vector<float> ties{1e30F, -1e30F, 65520.0F};
+    for (std::size_t i = 1; i < values.size(); ++i) {
+      const float tie = values[i - 1] / 2 + values[i] / 2;
+      if (std::isnan(tie)) continue;
+      ties.insert(ties.end(), {tie, std::nextafter(tie, 0.0F), std::nextafter(tie, 2 * tie)});
+    }
+    bits.resize(ties.size());
+    kernels.narrow(ties.data(), bits.data(), std::ssize(ties));
+    for (std::size_t i = 0; i < ties.size(); ++i) {
+      ASSERT_EQ(bits[i], kernel::detail::narrow_to_bits<Brain>(ties[i])) << ties[i];
+    }
+  };
+  for (const cpu::Kernels* kernels :
+       cpu::kernels_of(cpu::usable_instruction_sets().front(), Precision::f32)) {
+    check_all.operator()<false>(kernels->half);
+    check_all.operator()<true>(kernels->bfloat16);
+  }
 }
 
 TEST(Cpu, PoolRoundsAsItsCallerDoes) {

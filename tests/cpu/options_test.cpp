@@ -104,8 +104,20 @@ TEST_P(Options, AllAreRightForSeveralAxes) {
 TEST_P(Options, AllAreRightForLayoutsThatTranspose) {
   for (const char* problem :
        {"c2c:f64:12:b35:istrides=35:idist=1", "c2c:f32:48:b35:inverse:istrides=35:idist=1",
-        "c2c:f32:37:b19:ostrides=19:odist=1", "c2r:f32:70x6x10:istrides=1,420,70"}) {
+        "c2c:f32:37:b19:ostrides=19:odist=1", "c2r:f32:70x6x10:istrides=1,420,70",
+        "c2r:f64:12x10x8:istrides=1,60,12", "r2c:f32:76:b13:ostrides=13:odist=1"}) {
     check_options(problem);
+  }
+}
+
+TEST_P(Options, EveryRadixGathersAndScatters) {
+  for (int radix = 2; radix <= cpu::max_radix; ++radix) {
+    for (const char* layout :
+         {":b7:istrides=7:idist=1", ":b7:ostrides=7:odist=1", ":b7:ostrides=7:odist=1:inverse",
+          ":b7:istrides=2:ostrides=3", ":b7:inplace:istrides=2:ostrides=2:inverse"}) {
+      check_options(concat("c2c:f64:", radix, layout));
+    }
+    check_options(concat("c2c:f64:", 3 * radix, ":b7:inplace:inverse"));
   }
 }
 

@@ -1,7 +1,9 @@
 // The load and store operators that bring lines of any layout into a tile and out again.
 
 #include "cpu/kernels/families.hpp"
-#include "cpu/kernels/vector.hpp"
+#include "cpu/kernels/lanes.hpp"
+#include "cpu/kernels/mirror.hpp"
+#include "cpu/kernels/prefetch.hpp"
 
 namespace wingbeat::cpu::WINGBEAT_TARGET {
 namespace {
@@ -17,43 +19,109 @@ WINGBEAT_INLINE void move(Byte* tile, Byte* memory) {
   write(Load ? tile : memory, read<Value>(Load ? memory : tile));
 }
 
-/// Up to a vector of contiguous lines, through transposes. Spare lanes load the last line again,
-/// and are stored on it before its own lane is.
+/// Up to a vector of contiguous lines, through transposes.
 template <class P, bool Load>
-WINGBEAT_INLINE void move_rows(const Tile& tile, Byte* plane, Byte* first, Index distance,
-                               Index count) {
+WINGBEAT_INLINE void move_rows(const Tile& tile, Byte* plane, Byte* first, const Lanes<P>& lines) {
   constexpr int lanes = P::lanes;
   const Index length = tile.length;
-  Byte* rows[lanes];
-  unroll<lanes>([&]<int l>() WINGBEAT_LAMBDA { rows[l] = first + least(l, count - 1) * distance; });
-  const auto move_square = [&]<bool Full>(Index j) WINGBEAT_LAMBDA {
-    const Index offset = j * complex_size<typename P::Scalar>;
-    const auto slot = [&, slots = tile.slots](int i) WINGBEAT_LAMBDA {
-      return plane + slots[Full ? j + i : least(i, length - 1)] * P::bytes;
-    };
-    P square[lanes];
+  const auto slot = [&](Index j) WINGBEAT_LAMBDA { return plane + tile.slots[j] * P::bytes; };
+  P square[lanes];
+  if (length < lanes) {
     unroll<lanes>([&]<int i>() WINGBEAT_LAMBDA {
-      if constexpr (!Load) {
-        square[i] = P::load(slot(i));
-      } else {
-        square[i] = Full ? P::load(rows[i] + offset) : load_first<P>(rows[i], 2 * length);
-      }
+      square[i] = Load ? load_first<P>(first + lines.offsets[i], 2 * length)
+                       : P::load(slot(least(i, length - 1)));
     });
     transpose(square);
     unroll<lanes>([&]<int from_last>() WINGBEAT_LAMBDA {
       constexpr int i = lanes - 1 - from_last;
-      if constexpr (Load) {
-        if (Full || i < length) square[i].store(slot(i));
-      } else if constexpr (Full) {
-        square[i].store(rows[i] + offset);
-      } else {
-        store_first(square[i], rows[i], 2 * length);
+      if constexpr (!Load) {
+        store_first(square[i], first + lines.offsets[i], 2 * length);
+      } else if (i < length) {
+        square[i].store(slot(i));
       }
     });
+    return;
+  }
+  for (Index next = 0; next < length; next += lanes) {
+    if (tile.ahead != nullptr && next % Tile::rows_for_a_fetch == 0) fetch(*tile.ahead);
+    const Index j = least(next, length - lanes);
+    Byte* memory = first + j * complex_size<typename P::Scalar>;
+    if constexpr (Load) {
+      lines.load_square(memory, square);
+      unroll<lanes>([&]<int i>() WINGBEAT_LAMBDA { square[i].store(slot(j + i)); });
+    } else {
+      unroll<lanes>([&]<int i>() WINGBEAT_LAMBDA { square[i] = P::load(slot(j + i)); });
+      lines.store_square(square, memory);
+    }
+  }
+}
+
+/// The same for half spectra, from both ends at once, with each bin and its mirror image paired on
+/// the way.
+template <class P, bool Load>
+WINGBEAT_INLINE void move_bin_rows(const Mirror& mirror, const Tile& tile, Byte* plane, Byte* first,
+                                   const Lanes<P>& lines) {
+  using T = typename P::Scalar;
+  constexpr int lanes = P::lanes;
+  constexpr Index size = complex_size<T>;
+  const Index half = mirror.half_length;
+  const auto scale = static_cast<T>(mirror.scale);
+  const auto slot = [&](Index k) WINGBEAT_LAMBDA { return plane + tile.slots[k] * P::bytes; };
+  const auto move_pair = [&](Index k, bool is_first, P& front, P& back) WINGBEAT_LAMBDA {
+    if constexpr (!Load) {
+      front = P::load(slot(k));
+      // The complex transform is periodic, so its bin h is its bin 0.
+      back = P::load(slot(is_first ? 0 : half - k));
+    } else if (is_first) {
+      front = real_part(front);
+      back = real_part(back);
+    }
+    mirror_pair(front, back, scale, [&](P x) WINGBEAT_LAMBDA {
+      return x * TwiddleOf<P>::broadcast(mirror.twiddles + k * size);
+    });
+    if constexpr (Load) {
+      back.store(slot(half - k));
+      front.store(slot(k));
+    }
   };
-  if (length < lanes) return move_square.template operator()<false>(0);
-  for (Index j = 0; j < length; j += lanes) {
-    move_square.template operator()<true>(least(j, length - lanes));
+
+  // A bin in the very middle is its own image, and is not worth two transposes.
+  const Index pairs = (half + 1) / 2;
+  for (Index next = 0; next < pairs; next += lanes) {
+    if (tile.ahead != nullptr && 2 * next % Tile::rows_for_a_fetch == 0) fetch(*tile.ahead);
+    const Index k = least(next, pairs - lanes);
+    Byte* low = first + k * size;
+    Byte* high = first + (half - k - (lanes - 1)) * size;
+    P fronts[lanes];
+    P backs[lanes];
+    if constexpr (Load) {
+      lines.load_square(low, fronts);
+      lines.load_square(high, backs);
+    }
+    unroll<lanes>([&]<int i>() WINGBEAT_LAMBDA {
+      move_pair(k + i, i == 0 && k == 0, fronts[i], backs[lanes - 1 - i]);
+    });
+    if constexpr (!Load) {
+      lines.store_square(fronts, low);
+      lines.store_square(backs, high);
+    }
+  }
+  if (half % 2 != 0) return;
+  P front = Load ? lines.gather(first + pairs * size) : P{};
+  P back = front;
+  move_pair(pairs, false, front, back);
+  if constexpr (!Load) lines.scatter(front, first + pairs * size);
+}
+
+template <class P, bool Load>
+void move_bins(const Mirror& pairing, const Tile& given, const Lines& all) {
+  // Copies, which the stores cannot be taken to change.
+  const Mirror mirror = pairing;
+  const Tile tile = given;
+  const Lines lines = all;
+  for (Index line = 0; line < lines.count; line += P::lanes) {
+    move_bin_rows<P, Load>(mirror, tile, tile.data + line / P::lanes * tile.plane,
+                           lines.re + line * lines.distance, {lines.distance, lines.count - line});
   }
 }
 
@@ -70,6 +138,9 @@ WINGBEAT_INLINE void move_across(Byte* vector, const Lines& lines, Index offset,
     } else {
       store_first(P::load(vector), re, 2 * count);
     }
+  } else if (is_interleaved<T>(lines)) {
+    const Lanes<P> lanes(lines.distance, count);
+    Load ? lanes.gather(re).store(vector) : lanes.scatter(P::load(vector), re);
   } else if (lines.distance == Index{sizeof(T)} && count == P::lanes) {
     if constexpr (Load) {
       P::zip(read<Reals>(re), im == nullptr ? Reals{} : read<Reals>(im)).store(vector);
@@ -95,7 +166,7 @@ void move_tile(const Tile& given, const Lines& all) {
   if (is_interleaved<T>(lines) && lines.stride == complex_size<T>) {
     for (Index line = 0; line < lines.count; line += P::lanes) {
       move_rows<P, Load>(tile, tile.data + line / P::lanes * tile.plane,
-                         lines.re + line * lines.distance, lines.distance, lines.count - line);
+                         lines.re + line * lines.distance, {lines.distance, lines.count - line});
     }
     return;
   }
@@ -142,6 +213,12 @@ void copy_line(const Lines& source, const Lines& target, Index length, double sc
         write(to.im + out, x.imaginary_parts());
       }
     }
+  } else if (is_interleaved<T>(from) && is_packed(to)) {
+    for (const Lanes<P> lanes(from.stride, P::lanes); j + P::lanes <= length; j += P::lanes)
+      (lanes.gather(from.re + j * from.stride) * factor).store(to.re + j * to.stride);
+  } else if (is_packed(from) && is_interleaved<T>(to)) {
+    for (const Lanes<P> lanes(to.stride, P::lanes); j + P::lanes <= length; j += P::lanes)
+      lanes.scatter(P::load(from.re + j * from.stride) * factor, to.re + j * to.stride);
   }
   for (; j < length; ++j) {
     write(to.re + j * to.stride, read<T>(from.re + j * from.stride) * factor);
@@ -192,6 +269,8 @@ template <class P>
 void add(Kernels& kernels) {
   kernels.load_tile = move_tile<P, true>;
   kernels.store_tile = move_tile<P, false>;
+  kernels.load_bins = move_bins<P, true>;
+  kernels.store_bins = move_bins<P, false>;
   kernels.copy_line = copy_line<P>;
   kernels.transpose_tile = transpose_tile<P>;
 }

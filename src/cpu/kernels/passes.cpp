@@ -2,6 +2,7 @@
 // 1966): one kernel for each radix.
 
 #include "cpu/kernels/families.hpp"
+#include "cpu/kernels/prefetch.hpp"
 #include "cpu/kernels/streamed.hpp"
 
 namespace wingbeat::cpu::WINGBEAT_TARGET {
@@ -17,17 +18,6 @@ using Composites = Indices<4, 6, 8, 9, 10, 12, 14, 15, 16, 20, 25, 32>;
 using Composites = Indices<4, 6, 8, 9, 10, 12, 16>;
 #endif
 using Primes = Indices<2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31>;
-
-WINGBEAT_INLINE void fetch(Prefetch& ahead) {
-  const Index count = least(ahead.rows, ahead.rows_at_a_time);
-  const Byte* row = ahead.row;
-  for (Index i = 0; i < count; ++i, row += ahead.pitch) {
-    for (Index offset = 0; offset < ahead.row_bytes; offset += 64)
-      __builtin_prefetch(row + offset, 0, 2);
-  }
-  ahead.row = row;
-  ahead.rows -= count;
-}
 
 /// Calls `butterfly(in, out, index)` for each butterfly of a pass and each vector of columns.
 template <class Butterfly>

@@ -2,21 +2,10 @@
 // Welch 1970).
 
 #include "cpu/kernels/families.hpp"
-#include "cpu/kernels/vector.hpp"
+#include "cpu/kernels/mirror.hpp"
 
 namespace wingbeat::cpu::WINGBEAT_TARGET {
 namespace {
-
-/// Replaces bins k and h - k. The twiddle holds the scale too.
-template <class P, class Rotate>
-WINGBEAT_INLINE void mirror_pair(P& front, P& back, typename P::Scalar scale,
-                                 const Rotate& rotate) {
-  const P mirror = conj(back);
-  const P even = (front + mirror) * scale;
-  const P odd = rotate(front - mirror);
-  front = even + odd;
-  back = conj(even - odd);
-}
 
 template <class P, bool Factored>
 WINGBEAT_INLINE void mirror_range(const Mirror& mirror, const Byte* in, Byte* out) {

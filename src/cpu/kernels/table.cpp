@@ -25,12 +25,14 @@ void fill(Kernels& f32, Kernels& f64) {
   describe<float>(f32);
   describe<double>(f64);
   add_passes(f32, f64);
+  add_lane_passes(f64);
   add_shorts(f32, f64);
   add_rows(f32, f64);
   add_direct(f32, f64);
   add_load_store(f32, f64);
   add_real_steps(f32, f64);
   add_products(f32, f64);
+  add_sixteen_bits(f32);
 }
 
 }  // namespace wingbeat::cpu::WINGBEAT_TARGET

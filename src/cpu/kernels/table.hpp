@@ -41,6 +41,8 @@ struct Pass {
   Index out_back = 0;
   /// For a transposed store, the place in a row of its last vector.
   Index out_last = 0;
+  /// For a pass that gathers or scatters, from one lane's line to the next.
+  Index lane = 0;
   const Byte* twiddles = nullptr;
   /// The factor on output 0. The twiddles hold it for the others.
   double scale = 1;
@@ -54,6 +56,8 @@ struct Prefetch {
   Index pitch = 0;
   Index row_bytes = 0;
   Index rows_at_a_time = 0;
+  /// Null, or the rows to go on with.
+  const Prefetch* next = nullptr;
 };
 
 /// Runs a pass on `vectors` vectors of columns. Where the columns do not fill the last vector, it
@@ -75,6 +79,9 @@ struct Tile {
   Index plane = 0;
   const Slot* slots = nullptr;
   Index length = 0;
+  /// Null, or what to fetch as contiguous lines are moved: once for so many rows of a plane.
+  Prefetch* ahead = nullptr;
+  static constexpr Index rows_for_a_fetch = 16;
 };
 
 /// Lines in memory, in any layout. Distances are in bytes, and real data has no `im`.
@@ -144,6 +151,10 @@ struct Kernels {
   PassKernel twiddled[max_radix + 1] = {};
   /// The butterfly, a twiddle for each element, and a store that transposes columns to rows.
   PassKernel transposed[max_radix + 1] = {};
+  /// `twiddled` from lines that lie anywhere, and `leaf` to them. In place of moving the last
+  /// vector back, they leave as many of its lanes spare.
+  PassKernel gathered[max_radix + 1] = {};
+  PassKernel scattered[max_radix + 1] = {};
 
   /// By length. These vectorise within one line.
   struct Shorts {
@@ -162,6 +173,10 @@ struct Kernels {
 
   void (*load_tile)(const Tile& tile, const Lines& lines) = nullptr;
   void (*store_tile)(const Tile& tile, const Lines& lines) = nullptr;
+  /// `load_tile` and then `mirror_tile`, or the reverse of that, for contiguous half spectra. Those
+  /// must have two vectors of bins or more.
+  void (*load_bins)(const Mirror& mirror, const Tile& tile, const Lines& lines) = nullptr;
+  void (*store_bins)(const Mirror& mirror, const Tile& tile, const Lines& lines) = nullptr;
   void (*copy_line)(const Lines& from, const Lines& to, Index length, double scale) = nullptr;
   void (*transpose_tile)(const Tile& tile, const TransposedStore& store) = nullptr;
   /// `transpose_tile` for a tile whose columns are pairs of real columns of odd length. Its rows
@@ -191,6 +206,14 @@ struct Kernels {
                         Byte* out, double scale) = nullptr;
   void (*rader_store)(const RaderRows& rows, const Byte* tile, const Byte* twiddles, Byte* out,
                       Index leg) = nullptr;
+
+  /// For single precision alone.
+  struct SixteenBits {
+    void (*widen)(const std::uint16_t* from, float* to, Index count) = nullptr;
+    void (*narrow)(const float* from, std::uint16_t* to, Index count) = nullptr;
+  };
+  SixteenBits half;
+  SixteenBits bfloat16;
 };
 
 // Each fills in the tables of one instruction set, and may run only where that set does.

@@ -218,6 +218,9 @@ Options Model::axis_options(const Transform& transform, const AxisLayout& layout
                    Method::lines, &wide}};
   const Extent length = tile_length(transform);
   if (length > longest_column) return options;
+  // Bins meet their mirror images in the move of a contiguous line, or else in a pass of their own.
+  const bool contiguous_bins = transform.kind == Kind::r2c ? contiguous_out : contiguous_in;
+  const double pairing = length < transform.length && contiguous_bins ? 0.8 : 2;
 
   for (Extent index = 0; index < std::ssize(loops); ++index) {
     const Loop& loop = loops[static_cast<std::size_t>(index)];
@@ -257,14 +260,15 @@ Options Model::axis_options(const Transform& transform, const AxisLayout& layout
       // Where both sides are columns, tiles are left for measurement to find.
       const auto ends =
           are_columns ? Columns::Ends{} : direct_ends(*kernels, transform, layout, loop);
+      const double by_lane = 0.45 * real(length * (kernels->lanes - 1));
       const double moves =
-          (ends.in_pitch ? 0
+          (ends.in_pitch ? (ends.in_lane ? by_lane : 0)
                          : move_cost(contiguous_in, transform.kind == Kind::r2c, layout.in, loop.in,
                                      transform.inputs())) +
-          (ends.out_pitch ? 0
+          (ends.out_pitch ? (ends.out_lane ? by_lane : 0)
                           : move_cost(contiguous_out, transform.kind == Kind::c2r, layout.out,
                                       loop.out, transform.outputs())) +
-          real(length) * ((transform.kind == Kind::c2c ? 0 : 2) +
+          real(length) * ((transform.kind == Kind::c2c ? 0 : pairing) +
                           2 * costs_.misses(*kernels, 2 * length * kernels->vector_bytes));
       options.push_back(
           {share * (butterflies + costs_.tile_moves * moves), Method::tiles, kernels, index});

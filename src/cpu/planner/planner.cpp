@@ -11,7 +11,6 @@
 
 #include "core/once.hpp"
 #include "core/text.hpp"
-
 #include "cpu/steps/sweeps.hpp"
 #include "system/memory.hpp"
 
@@ -21,6 +20,13 @@ namespace {
 using core::Buffer;
 using core::concat;
 using core::Storage;
+
+// A core transforms about 10 KiB of short lines in a microsecond, and it takes two to start the
+// threads and to hear from them. Between two axes nearly all the data also changes cores.
+constexpr Index least_share = Index{8} << 10;
+constexpr Index least_shared_batch = Index{128} << 10;
+constexpr Index least_shared_array = Index{192} << 10;
+constexpr Index most_brief_bytes = Index{512} << 10;
 
 /// A geometry, or a part of one, with its strides in bytes.
 struct Task {
@@ -37,6 +43,9 @@ struct Task {
   /// The task is part of one that the nearer caches cannot hold, and is the first to touch its
   /// data.
   bool is_cold = false;
+  /// Loops around each of the task's sweeps, which the threads share too. No decision that affects
+  /// the result looks at them.
+  std::vector<Loop> around = {};
 };
 
 /// Tables grow with the length, so one that no memory could hold is refused before they are made.
@@ -64,7 +73,6 @@ class Planner {
 
   StepPointer plan(Task task) {
     task.loops = merged(std::move(task.loops));
-    task.threads = threads_for_bytes(bytes_of(task), task.threads);
     task.is_cold = task.is_cold || lines_.model().costs().prefetches(bytes_of(task));
     if (task.axes.empty()) {
       return sweep_copies(kernels_, {.scale = task.scale}, {0, 0, task.input, task.output},
@@ -84,11 +92,12 @@ class Planner {
   Sweep sweep_over(const Task& task, Extent inner) const {
     Sweep sweep{task.loops, task.loops[static_cast<std::size_t>(inner)], lines_.team(task.threads)};
     sweep.outer.erase(sweep.outer.begin() + inner);
+    sweep.outer.insert(sweep.outer.begin(), task.around.begin(), task.around.end());
     return sweep;
   }
 
   Sweep innermost(const Task& task) const {
-    if (task.loops.empty()) return {};
+    if (task.loops.empty()) return {task.around, {}, lines_.team(task.threads)};
     return sweep_over(task, std::ssize(task.loops) - 1);
   }
 
@@ -102,10 +111,13 @@ class Planner {
   /// Takes the slowest loop in blocks, so that a block has all its axes done while it is in cache.
   StepPointer plan_blocks(const Task& task) {
     if (task.loops.empty()) return nullptr;
-    const Loop loop = task.loops.front();
-    const auto is_slower = [&](const Loop& axis) {
-      return std::abs(axis.out) > std::abs(loop.out);
+    // Between its axes, the data lies as the complex side does.
+    const auto stride = [&](const Loop& each) {
+      return std::abs(task.kind == Kind::c2r ? each.in : each.out);
     };
+    const auto slowest = std::ranges::max_element(task.loops, {}, stride) - task.loops.begin();
+    const Loop loop = task.loops[static_cast<std::size_t>(slowest)];
+    const auto is_slower = [&](const Loop& axis) { return stride(axis) > stride(loop); };
     if (std::any_of(task.axes.begin(), task.axes.end(), is_slower)) return nullptr;
     const Index bytes_each = bytes_of(task) / loop.size;
     // A loop that is the fastest on the input fills the lanes there, and a block keeps runs of it.
@@ -114,18 +126,26 @@ class Planner {
     if (block >= loop.size) return nullptr;
 
     const Extent blocks = core::ceil_div(loop.size, block);
-    const bool one_thread_each = prefers_one_thread_each(blocks, block * bytes_each, task.threads);
-    const auto plan_block = [&](Extent size) {
-      Task part = task;
-      part.loops.front().size = size;
-      if (one_thread_each) part.threads = 1;
+    const Loop over{blocks, block * loop.in, block * loop.out};
+    Task part = task;
+    Extent& size = part.loops[static_cast<std::size_t>(slowest)].size;
+    size = block;
+    // Too few blocks for the threads go through each axis together, if the cores can hold them all.
+    const bool needs_workspace =
+        task.kind == Kind::c2r && !task.in_place && !task.may_overwrite_input;
+    const Extent count = blocks * volume(task.around);
+    if (2 * count <= task.threads && loop.size % block == 0 && !needs_workspace &&
+        2 * count * block * bytes_each <= task.threads * caches().l2) {
+      part.around.push_back(over);
       return plan(std::move(part));
-    };
-    StepPointer step = plan_block(block);
-    return repeat(std::move(step), loop.size % block == 0 ? nullptr : plan_block(loop.size % block),
-                  {{},
-                   {blocks, block * loop.in, block * loop.out},
-                   lines_.team(one_thread_each ? task.threads : 1)});
+    }
+    const bool one_thread_each = prefers_one_thread_each(count, block * bytes_each, task.threads);
+    if (one_thread_each) part.threads = 1;
+    part.around.clear();
+    StepPointer step = plan(part);
+    size = loop.size % block;
+    return repeat(std::move(step), size == 0 ? nullptr : plan(std::move(part)),
+                  {task.around, over, lines_.team(one_thread_each ? task.threads : 1)});
   }
 
   /// The complex transform of the slowest axis, and the task of the other axes.
@@ -150,13 +170,16 @@ class Planner {
     slowest.is_cold = false;
     slowest.axes.front().in = slowest.axes.front().out;
     for (Loop& loop : slowest.loops) loop.in = loop.out;
+    for (Loop& loop : slowest.around) loop.in = loop.out;
     StepPointer first = plan(std::move(rest));
     return chain(std::move(first), plan(std::move(slowest)), Buffer::output);
   }
 
   /// The real output has no room for a half spectrum, so the complex axes work in the input if they
   /// may, and otherwise in workspace.
-  StepPointer plan_slowest_axis_first(const Task& task) {
+  StepPointer plan_slowest_axis_first(Task task) {
+    std::stable_sort(task.axes.begin(), task.axes.end() - 1,
+                     [](const Loop& a, const Loop& b) { return std::abs(a.in) > std::abs(b.in); });
     auto [slowest, rest] = split_off_slowest_axis(task);
     const bool in_input = task.in_place || task.may_overwrite_input;
     Index bytes = 0;
@@ -182,6 +205,7 @@ class Planner {
       slowest.output = task.input;
       slowest.axes.front().out = slowest.axes.front().in;
       for (Loop& loop : slowest.loops) loop.out = loop.in;
+      for (Loop& loop : slowest.around) loop.out = loop.in;
     }
     slowest.in_place = in_input;
     StepPointer first = plan(std::move(slowest));
@@ -222,8 +246,8 @@ class Planner {
         fetch_lines_ahead(task, transform, sweep);
         return sweep_short_lines(kernels_, kernel, 1, transform, sweep);
       }
-      const bool one_thread_each =
-          prefers_one_thread_each(lines, bytes_of(task) / lines, task.threads);
+      const bool one_thread_each = prefers_one_thread_each(lines * volume(task.around),
+                                                           bytes_of(task) / lines, task.threads);
       transform.in_place = task.in_place && contiguous;
       StepPointer line = lines_.plan_line(transform, one_thread_each ? 1 : task.threads);
       if (!contiguous) line = through_copies(kernels_, transform, layout, std::move(line));
@@ -253,7 +277,7 @@ class Planner {
                              .pitch = contiguous      ? 0
                                       : reads_columns ? layout.in
                                                       : layout.out,
-                             .stores = !is_tiled || ends.out_pitch,
+                             .stores = !is_tiled || (ends.out_pitch && !ends.out_lane),
                              .array_bytes = contiguous ? 0 : bytes_of(task),
                              .through_operators = is_tiled},
                             core::ceil_div(task.threads, volume(sweep.outer)));
@@ -269,11 +293,17 @@ class Planner {
 
 }  // namespace
 
-int threads_for(const core::Geometry& geometry, int most) {
+Team team_for(const core::Geometry& geometry, int most, Executor* executor) {
   const auto size =
       static_cast<Index>(geometry.kind == Kind::c2c ? core::complex_bytes(geometry.precision)
                                                     : core::real_bytes(geometry.precision));
-  return threads_for_bytes(core::volume(geometry.axes) * core::volume(geometry.loops) * size, most);
+  const Index bytes = core::volume(geometry.axes) * core::volume(geometry.loops) * size;
+  if (geometry.axes.size() <= 1 && geometry.loops.empty())
+    return {threads_for_bytes(bytes, most), executor};
+  if (bytes < (geometry.axes.size() > 1 ? least_shared_array : least_shared_batch))
+    return {1, executor};
+  return {static_cast<int>(std::min<Index>(bytes / least_share, most)), executor,
+          bytes <= most_brief_bytes};
 }
 
 bool can_use_input(const core::Geometry& geometry) {

@@ -6,7 +6,7 @@
 namespace wingbeat::cpu {
 
 /// The threads that a geometry has enough work for, up to `most`.
-int threads_for(const core::Geometry& geometry, int most);
+Team team_for(const core::Geometry& geometry, int most, Executor* executor);
 
 /// Whether a plan that may write to its out-of-place input does.
 bool can_use_input(const core::Geometry& geometry);

@@ -122,7 +122,12 @@ Columns::Columns(const ColumnShape& shape, int sign, double scale, Ends ends, Ex
     Level& level = levels_[i];
     level.radix = stage.radix;
     level.pass.scale = i == 0 ? scale : 1;
-    if (stage.convolution.empty()) {
+    butterflies_ += length / stage.radix;
+    if (i == 0 && ends.in_lane) {
+      level.kernel = kernels.gathered[stage.radix];
+    } else if (last && ends.out_lane) {
+      level.kernel = kernels.scattered[stage.radix];
+    } else if (stage.convolution.empty()) {
       level.kernel =
           last && level.pass.scale == 1 ? kernels.leaf[stage.radix] : kernels.twiddled[stage.radix];
     } else {
@@ -133,12 +138,10 @@ Columns::Columns(const ColumnShape& shape, int sign, double scale, Ends ends, Ex
   lay_out_tile(kernels, length, ends);
   make_twiddles(kernels, length, sign, levels_.front().prime ? 1 : scale);
   if (shape.prefetch && ends.in_pitch) {
-    Extent butterflies = 0;
-    for (const Level& level : levels_) butterflies += length / level.radix;
     ahead_ = {.rows = length,
               .pitch = *ends.in_pitch,
               .row_bytes = shape.width * kernels.vector_bytes,
-              .rows_at_a_time = core::ceil_div(length, butterflies)};
+              .rows_at_a_time = core::ceil_div(length, butterflies_)};
   }
   if (sign > 0) {
     for (Level& level : levels_) {
@@ -185,12 +188,14 @@ void Columns::lay_out_tile(const Kernels& kernels, Extent length, Ends ends) {
     if (first && ends.in_pitch) {
       pass.in_leg = below * *ends.in_pitch;
       pass.in_butterfly = *ends.in_pitch;
-      pass.in_vector = vector;
+      if (ends.in_lane) pass.lane = *ends.in_lane;
+      pass.in_vector = ends.in_lane ? kernels.lanes * pass.lane : vector;
       pass.in_back = ends.in_padded ? 0 : 1;
     }
     if (last && ends.out_pitch) {
       pass.out_leg = level.out_step;
-      pass.out_vector = vector;
+      if (ends.out_lane) pass.lane = *ends.out_lane;
+      pass.out_vector = ends.out_lane ? kernels.lanes * pass.lane : vector;
       pass.out_back = 1;
     }
   }
@@ -240,15 +245,12 @@ void Columns::make_twiddles(const Kernels& kernels, Extent length, int sign, dou
 }
 
 void Columns::run_stages(const Byte* in, Byte* out, Byte* scratch, Index vectors, Index back,
-                         bool has_next) const {
+                         Prefetch* ahead) const {
   const Level& first = levels_.front();
+  if (only_ != nullptr) return only_(first.pass, in, out, vectors, back, ahead);
   Byte* spare = scratch + tile_bytes_;
   if (levels_.size() == 1) return first.prime->run(first.pass, in, out, vectors, back, spare);
-  if (!has_next || ahead_.rows == 0)
-    return descend(&first, in, scratch, out, {spare, vectors, back, nullptr});
-  Prefetch ahead = ahead_;
-  ahead.row = in + ahead.row_bytes;
-  descend(&first, in, scratch, out, {spare, vectors, back, &ahead});
+  descend(&first, in, scratch, out, {spare, vectors, back, ahead});
 }
 
 void Columns::descend(const Level* level, const Byte* in, Byte* block, Byte* out,

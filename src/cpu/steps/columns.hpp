@@ -71,6 +71,10 @@ class Columns {
     std::optional<Index> out_pitch;
     /// The input's rows are whole vectors, and the last one already holds its overlap.
     bool in_padded = false;
+    /// The distances between lines, where they are not adjacent. The first stage then gathers, or
+    /// the last scatters, and `back` counts spare lanes.
+    std::optional<Index> in_lane = {};
+    std::optional<Index> out_lane = {};
   };
 
   /// `capacity` is the most vectors that one run will have.
@@ -84,8 +88,16 @@ class Columns {
   void run(const Byte* in, Byte* out, Byte* scratch, Index vectors, Index back = 0,
            bool has_next = false) const {
     if (only_ != nullptr) return only_(levels_.front().pass, in, out, vectors, back, nullptr);
-    run_stages(in, out, scratch, vectors, back, has_next);
+    if (!has_next || ahead_.rows == 0) return run_stages(in, out, scratch, vectors, back, nullptr);
+    Prefetch ahead = ahead_;
+    ahead.row = in + ahead.row_bytes;
+    run_stages(in, out, scratch, vectors, back, &ahead);
   }
+
+  /// The same, while fetching from `ahead`, if it is not null, at each of the `butterflies`.
+  void run_stages(const Byte* in, Byte* out, Byte* scratch, Index vectors, Index back,
+                  Prefetch* ahead) const;
+  Extent butterflies() const { return butterflies_; }
 
   /// The tile's rows before and after a run. Each has one spare row, at index `length`.
   Tile input_tile(Byte* scratch, Index rows) const {
@@ -120,8 +132,6 @@ class Columns {
 
   void lay_out_tile(const Kernels& kernels, Extent length, Ends ends);
   void make_twiddles(const Kernels& kernels, Extent length, int sign, double scale);
-  void run_stages(const Byte* in, Byte* out, Byte* scratch, Index vectors, Index back,
-                  bool has_next) const;
   void descend(const Level* level, const Byte* in, Byte* block, Byte* out, const Run& run) const;
 
   std::vector<Level> levels_;
@@ -129,6 +139,7 @@ class Columns {
   PassKernel only_ = nullptr;
   /// A whole tile of the input, or no rows.
   Prefetch ahead_;
+  Extent butterflies_ = 0;
   Index plane_ = 0;
   Index tile_bytes_ = 0;
   Index scratch_bytes_ = 0;

@@ -39,29 +39,80 @@ class ColumnBody {
   Transform transform_;
 };
 
+/// Whether real lines are transformed as complex ones of half the length.
+bool is_packed(const Transform& transform) {
+  return transform.kind != Kind::c2c && transform.length % 2 == 0;
+}
+
+/// The direct ends that these stages have kernels for. A lone stage cannot both gather and
+/// scatter, nor both scale and scatter.
+Columns::Ends ends_for(const ColumnShape& shape, const Transform& transform,
+                       const AxisLayout& layout, const Loop& lines) {
+  const Columns::Ends all = direct_ends(*shape.kernels, transform, layout, lines);
+  const Extent first = shape.stages.front().radix;
+  const Extent last = shape.stages.back().radix;
+  const bool is_lone = shape.stages.size() == 1;
+  const bool scatters = (!is_lone || is_packed(transform) || transform.scale == 1) &&
+                        last <= max_radix && shape.kernels->scattered[last] != nullptr;
+  const bool gathers = !(is_lone && all.out_lane && scatters) && first <= max_radix &&
+                       shape.kernels->gathered[first] != nullptr;
+  Columns::Ends ends;
+  if (!all.in_lane || gathers) {
+    ends.in_pitch = all.in_pitch;
+    ends.in_lane = all.in_lane;
+  }
+  if (!all.out_lane || scatters) {
+    ends.out_pitch = all.out_pitch;
+    ends.out_lane = all.out_lane;
+  }
+  return ends;
+}
+
+/// What to fetch of `lines`, which have `length` elements of `size` bytes, in so many `steps`. The
+/// first row is left to be set.
+Prefetch prefetch_of(const Lines& lines, Extent length, Index size, Extent steps) {
+  Prefetch ahead{.rows = length, .pitch = lines.stride, .row_bytes = lines.count * size};
+  if (lines.stride == size) {
+    ahead = {.rows = lines.count, .pitch = lines.distance, .row_bytes = length * size};
+  } else if (lines.distance != size) {
+    return {};
+  }
+  if (ahead.pitch > 0 && ahead.pitch < ahead.row_bytes + cache_line) {
+    ahead = {.rows = core::ceil_div(ahead.rows * ahead.pitch, cache_line),
+             .pitch = cache_line,
+             .row_bytes = 1};
+  }
+  ahead.rows_at_a_time = core::ceil_div(ahead.rows, std::max<Extent>(steps, 1));
+  return ahead;
+}
+
 /// Load, butterflies, store. Whatever else a trip does to its data belongs in `load` or `store`. A
-/// side that is adjacent columns needs neither, so a layout that transposes takes one pass more
-/// than one that does not.
+/// side that the butterflies reach directly needs neither.
 class TileBody {
  public:
   TileBody(const Sweep& sweep, const ColumnShape& shape, const Transform& transform,
            const AxisLayout& layout)
       : kernels_(*shape.kernels),
         loop_(sweep.inner),
-        fetcher_(sweep),
         layout_(layout),
         transform_(transform),
-        packed_(transform.kind != Kind::c2c && transform.length % 2 == 0),
+        packed_(is_packed(transform)),
         lines_(shape.width * kernels_.lanes),
-        ends_(direct_ends(kernels_, transform, layout, loop_)),
-        tiled_(ends_.in_pitch || ends_.out_pitch ? loop_.size - loop_.size % kernels_.lanes
-                                                 : loop_.size),
+        ends_(ends_for(shape, transform, layout, loop_)),
+        tiled_((ends_.in_pitch && !ends_.in_lane) || (ends_.out_pitch && !ends_.out_lane)
+                   ? loop_.size - loop_.size % kernels_.lanes
+                   : loop_.size),
         columns_(shape, transform.sign, packed_ ? 1 : transform.scale, ends_, shape.width),
         shape_(shape) {
     if (packed_) {
       twiddles_ = mirror_twiddles(kernels_, transform, transform.length / 4 + 1);
       mirror_ = mirror_of(transform, twiddles_);
+      const bool bins_in = transform.kind == Kind::c2r;
+      pairs_on_the_way_ = core::half_spectrum(transform.length) >= 2 * kernels_.lanes &&
+                          is_contiguous(kernels_, bins_in ? layout.input : layout.output,
+                                        bins_in ? layout.in : layout.out);
     }
+    if (shape.prefetch || sweep.in_ahead > 0) plan_prefetch();
   }
 
   Extent pieces() const { return core::ceil_div(tiled_, lines_); }
@@ -85,19 +136,51 @@ class TileBody {
   }
 
  private:
+  /// Spreads the next tile's lines over all the work on this one, since in a burst their misses
+  /// would overlap none of it.
+  void plan_prefetch() {
+    const auto size_of = [&](core::Storage storage) {
+      return kernels_.complex_bytes / (storage == core::Storage::interleaved ? 1 : 2);
+    };
+    const Index in_size = size_of(layout_.input);
+    const Index out_size = size_of(layout_.output);
+    const Extent moves =
+        (!ends_.in_pitch && layout_.in == in_size) + (!ends_.out_pitch && layout_.out == out_size);
+    Extent steps =
+        columns_.butterflies() + moves * shape_.width * (shape_.length() / Tile::rows_for_a_fetch);
+    if (!transform_.in_place) steps /= 2;
+    in_ahead_ = prefetch_of({.stride = layout_.in, .distance = loop_.in, .count = lines_},
+                            transform_.inputs(), in_size, steps);
+    if (transform_.in_place) return;
+    out_ahead_ = prefetch_of({.stride = layout_.out, .distance = loop_.out, .count = lines_},
+                             transform_.outputs(), out_size, steps);
+  }
+
   void run_tile(Place in, Place out, Extent line, Extent count, bool has_next,
                 Byte* scratch) const {
     const Extent vectors = count == lines_ ? shape_.width : core::ceil_div(count, kernels_.lanes);
     const Place from = in + line * loop_.in;
     const Place to = out + line * loop_.out;
-    if (!ends_.in_pitch)
-      load(lines_at(kernels_, from, layout_.input, layout_.in, loop_.in, count), vectors, scratch);
-    fetcher_.fetch(in, out, line + lines_, line + 2 * lines_);
-    columns_.run(ends_.in_pitch ? from.re : scratch, ends_.out_pitch ? to.re : scratch, scratch,
-                 vectors, 0, has_next);
-    if (!ends_.out_pitch)
-      store(lines_at(kernels_, to, layout_.output, layout_.out, loop_.out, count), vectors,
-            scratch);
+    const auto run_fetching = [&](Prefetch* ahead) {
+      if (!ends_.in_pitch) {
+        load(lines_at(kernels_, from, layout_.input, layout_.in, loop_.in, count), vectors, scratch,
+             ahead);
+      }
+      columns_.run_stages(ends_.in_pitch ? from.re : scratch, ends_.out_pitch ? to.re : scratch,
+                          scratch, vectors,
+                          (vectors * kernels_.lanes - count) * kernels_.complex_bytes, ahead);
+      if (!ends_.out_pitch) {
+        store(lines_at(kernels_, to, layout_.output, layout_.out, loop_.out, count), vectors,
+              scratch, ahead);
+      }
+    };
+    if (!has_next || in_ahead_.rows + out_ahead_.rows == 0) return run_fetching(nullptr);
+    Prefetch input = in_ahead_;
+    Prefetch output = out_ahead_;
+    input.row = from.re + lines_ * loop_.in;
+    input.next = &output;
+    output.row = to.re + lines_ * loop_.out;
+    run_fetching(&input);
   }
 
   /// Views real lines as complex ones of half the length.
@@ -107,8 +190,10 @@ class TileBody {
     tile.length /= 2;
   }
 
-  void load(Lines lines, Extent vectors, Byte* scratch) const {
+  void load(Lines lines, Extent vectors, Byte* scratch, Prefetch* ahead) const {
     Tile tile = columns_.input_tile(scratch, transform_.inputs());
+    tile.ahead = ahead;
+    if (pairs_on_the_way_ && mirror_.to_real) return kernels_.load_bins(mirror_, tile, lines);
     if (packed_ && transform_.kind == Kind::r2c) pack(lines, tile);
     kernels_.load_tile(tile, lines);
     if (transform_.kind != Kind::c2r) return;
@@ -119,8 +204,10 @@ class TileBody {
     }
   }
 
-  void store(Lines lines, Extent vectors, Byte* scratch) const {
+  void store(Lines lines, Extent vectors, Byte* scratch, Prefetch* ahead) const {
     Tile tile = columns_.output_tile(scratch, transform_.outputs());
+    tile.ahead = ahead;
+    if (pairs_on_the_way_ && !mirror_.to_real) return kernels_.store_bins(mirror_, tile, lines);
     if (packed_ && transform_.kind == Kind::r2c) kernels_.mirror_tile(mirror_, tile, vectors);
     if (packed_ && transform_.kind == Kind::c2r) pack(lines, tile);
     kernels_.store_tile(tile, lines);
@@ -128,19 +215,22 @@ class TileBody {
 
   const Kernels& kernels_;
   Loop loop_;
-  LineFetcher fetcher_;
   AxisLayout layout_;
   Transform transform_;
   bool packed_;
+  /// Bins meet their mirror images as they are loaded or stored.
+  bool pairs_on_the_way_ = false;
   /// In a full tile.
   Extent lines_;
   Columns::Ends ends_;
-  /// A direct end takes whole vectors. Lines past these make one more, which overlaps the one
-  /// before.
+  /// An end of adjacent columns takes whole vectors. Lines past these make one more, which overlaps
+  /// the one before.
   Extent tiled_;
   Columns columns_;
   Memory twiddles_;
   Mirror mirror_;
+  Prefetch in_ahead_;
+  Prefetch out_ahead_;
   ColumnShape shape_;
 };
 
@@ -249,10 +339,22 @@ StepPointer sweep_columns(const ColumnShape& shape, const Transform& transform,
 
 Columns::Ends direct_ends(const Kernels& kernels, const Transform& transform,
                           const AxisLayout& layout, const Loop& lines) {
+  const auto find = [&](core::Storage storage, Index stride, Index distance,
+                        std::optional<Index>& pitch, std::optional<Index>& lane) {
+    const bool is_complex = transform.kind == Kind::c2c && storage == core::Storage::interleaved;
+    const bool is_paired = is_packed(transform) && storage == core::Storage::real &&
+                           is_contiguous(kernels, storage, stride);
+    if (is_complex && distance == kernels.complex_bytes && !transform.in_place &&
+        lines.size >= kernels.lanes) {
+      pitch = stride;
+    } else if ((is_complex || is_paired) && kernels.gathered[2] != nullptr) {
+      pitch = is_paired ? 2 * stride : stride;
+      lane = distance;
+    }
+  };
   Columns::Ends ends;
-  if (transform.kind != Kind::c2c || transform.in_place || lines.size < kernels.lanes) return ends;
-  if (is_contiguous(kernels, layout.input, lines.in)) ends.in_pitch = layout.in;
-  if (is_contiguous(kernels, layout.output, lines.out)) ends.out_pitch = layout.out;
+  find(layout.input, layout.in, lines.in, ends.in_pitch, ends.in_lane);
+  find(layout.output, layout.out, lines.out, ends.out_pitch, ends.out_lane);
   return ends;
 }
 

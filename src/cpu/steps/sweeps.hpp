@@ -56,8 +56,8 @@ struct Sweep {
 StepPointer sweep_columns(const ColumnShape& shape, const Transform& transform,
                           const AxisLayout& layout, const Sweep& sweep);
 
-/// The sides of a sweep that are adjacent, interleaved columns, which butterflies can read or write
-/// where they lie. They have a pitch, and the others have none.
+/// The sides of a sweep that butterflies can read or write where they lie: adjacent columns, or any
+/// interleaved lines, given stages that gather and scatter. They have a pitch.
 Columns::Ends direct_ends(const Kernels& kernels, const Transform& transform,
                           const AxisLayout& layout, const Loop& lines);
 
