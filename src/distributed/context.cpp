@@ -57,11 +57,9 @@ RankContext::RankContext(const Communicator& ranks, const mpi::PlanOptions& give
     : world(ranks), options(given), engine(given.engine) {
   check_options(options, world.size());
   options.device = bridge::usable_device(options.device);
-  const bool on_gpu = options.device != Device::cpu();
-  const bool streams = on_gpu && options.device_memory > 0;
+  const bool streams = options.device != Device::cpu() && options.device_memory > 0;
   if (streams) engine = std::make_shared<StreamedEngine>(options.device_memory);
-  // OpenCL has no kernels for packing, and no MPI takes its buffers, so the data stays on the host.
-  const bool keeps_data = on_gpu && !streams && options.device.type() != Device::Type::opencl;
+  const bool keeps_data = !streams && !bridge::works_on_host(options.device);
   worker = keeps_data ? gpu_worker(options.device) : host_worker();
   world.require_same(shared_options(options));
 

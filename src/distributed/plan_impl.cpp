@@ -1,7 +1,6 @@
 #include "distributed/plan_impl.hpp"
 
 #include <algorithm>
-#include <cstdint>
 #include <cstring>
 #include <functional>
 #include <utility>
@@ -12,21 +11,14 @@
 #include "distributed/range.hpp"
 #include "distributed/ranks/trace.hpp"
 #include "distributed/tuning.hpp"
+#include "plan/signature.hpp"
 
 namespace wingbeat::mpi::detail {
-namespace {
 
 using namespace distributed;
 using core::concat;
-
-std::uintptr_t address_of(const void* data) { return reinterpret_cast<std::uintptr_t>(data); }
-
-bool meet(const void* a, Extent a_bytes, const void* b, Extent b_bytes) {
-  return a_bytes > 0 && b_bytes > 0 && address_of(a) < address_of(b) + b_bytes &&
-         address_of(b) < address_of(a) + a_bytes;
-}
-
-}  // namespace
+using plan::address_of;
+using plan::ranges_meet;
 
 PlanImpl::PlanImpl(const Communicator& world, std::string name, const PlanOptions& options,
                    Overlap overlap)
@@ -124,16 +116,16 @@ void PlanImpl::check_call(const View& from, const View& to, const ExecuteOptions
   require(to.is_writable() || output.count == 0, "the output view is of const elements");
   require(overlap_ != Overlap::same || from.data() == to.data(),
           "the problem is in place; give one view, or the same memory twice");
-  require(
-      overlap_ != Overlap::apart || !meet(from.data(), input.bytes(), to.data(), output.bytes()),
-      "the input and the output overlap, and the problem is not in place");
+  require(overlap_ != Overlap::apart ||
+              !ranges_meet(from.data(), input.bytes(), to.data(), output.bytes()),
+          "the input and the output overlap, and the problem is not in place");
 
   const std::span<std::byte> workspace = options.workspace;
   if (workspace.empty() || workspace_bytes == 0) return;
   require(std::ssize(workspace) >= workspace_bytes, "the workspace has ", workspace.size(),
           " bytes, and the plan needs ", workspace_bytes);
-  require(!meet(workspace.data(), workspace_bytes, from.data(), input.bytes()) &&
-              !meet(workspace.data(), workspace_bytes, to.data(), output.bytes()),
+  require(!ranges_meet(workspace.data(), workspace_bytes, from.data(), input.bytes()) &&
+              !ranges_meet(workspace.data(), workspace_bytes, to.data(), output.bytes()),
           "the workspace overlaps the data");
   if (gpu::Gpu* gpu = context_.worker->gpu()) {
     gpu->check_residence(workspace.data(), MemorySpace::device, "workspace");

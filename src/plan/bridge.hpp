@@ -12,6 +12,12 @@ namespace wingbeat::bridge {
 /// `device`, with `automatic` replaced. Throws DeviceError where there is no such device.
 WINGBEAT_API Device usable_device(Device device);
 
+/// Whether signals, tiles and boxes stay in host memory for a device. OpenCL has no kernels for the
+/// work around their transforms, and no MPI takes its buffers, so only the transforms run there.
+constexpr bool works_on_host(Device device) {
+  return device == Device::cpu() || device.type() == Device::Type::opencl;
+}
+
 /// Names the hardware of `options`, for wisdom.
 WINGBEAT_API std::string fingerprint(const PlanOptions& options);
 /// A key is "FINGERPRINT PROBLEM". The choice is empty where there is no wisdom.

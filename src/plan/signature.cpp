@@ -11,11 +11,6 @@ namespace {
 using core::concat;
 using core::refuse;
 
-bool ranges_meet(const void* a, std::size_t a_bytes, const void* b, std::size_t b_bytes) {
-  return a != nullptr && b != nullptr && address_of(a) < address_of(b) + b_bytes &&
-         address_of(b) < address_of(a) + a_bytes;
-}
-
 }  // namespace
 
 Signature::Signature(const Problem& problem, Device device, bool overwrites_input)

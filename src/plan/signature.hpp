@@ -15,6 +15,11 @@ inline std::uintptr_t address_of(const void* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);
 }
 
+inline bool ranges_meet(const void* a, std::size_t a_bytes, const void* b, std::size_t b_bytes) {
+  return a != nullptr && b != nullptr && a_bytes > 0 && b_bytes > 0 &&
+         address_of(a) < address_of(b) + b_bytes && address_of(b) < address_of(a) + a_bytes;
+}
+
 /// What a plan asks of the views that it is given.
 ///
 /// A short transform takes ten nanoseconds, so `is_plain` passes the usual call in a few

@@ -1,6 +1,7 @@
 #include "signal/checked_program.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <new>
 #include <stdexcept>
@@ -13,20 +14,17 @@
 #include "core/text.hpp"
 #include "gpu/gpu.hpp"
 #include "plan/engines.hpp"
+#include "plan/signature.hpp"
 
 namespace wingbeat::signal {
 namespace {
 
 using core::concat;
+using plan::address_of;
+using plan::ranges_meet;
 
 /// What it may take to align a caller's workspace.
 constexpr std::size_t workspace_slack = core::workspace_alignment - 1;
-
-std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
-
-bool overlap(const void* a, std::size_t a_bytes, const void* b, std::size_t b_bytes) {
-  return address_of(a) < address_of(b) + b_bytes && address_of(b) < address_of(a) + a_bytes;
-}
 
 [[noreturn]] void throw_out_of_memory(const std::string& name, const char* activity) {
   throw OutOfMemory(concat(name, ": out of host memory while ", activity,
@@ -123,84 +121,72 @@ void CheckedProgram::execute(const View& input, const View* second, const View& 
                              std::span<const ExtraInput> extras) const {
   const bool on_cpu = works_on_host(device_);
   const std::string& name = signature_.name;
+  const ExtraInput paired{"second input", signature_.input, second != nullptr ? *second : input};
+  if (second != nullptr) extras = {&paired, 1};
   check_view(input, signature_.input, name, "input", false, on_cpu);
-  if (second != nullptr) check_view(*second, signature_.input, name, "second input", false, on_cpu);
+  for (const auto& [role, array, view] : extras) {
+    if (view) check_view(*view, array, name, role, false, on_cpu);
+  }
   check_view(output, signature_.output, name, "output", true, on_cpu);
   if (!program_) return;
-  for (const View* view : {&input, second}) {
-    if (view == nullptr) continue;
-    if (overlap(view->data(), signature_.input.bytes(), output.data(), signature_.output.bytes())) {
+
+  const std::span<std::byte> workspace = checked_workspace(options.workspace, output);
+  const auto apart = [&](const View& view, const Array& array, const char* role) {
+    if (ranges_meet(view.data(), array.bytes(), output.data(), signature_.output.bytes()) ||
+        ranges_meet(view.data(), array.bytes(), workspace.data(), workspace.size())) {
       throw InvalidArgument(
-          concat(name, ": the output overlaps the input; give it its own memory"));
+          concat(name, ": the ", role, " overlaps the output or the workspace; keep them apart"));
     }
-  }
-
-  std::vector<void*> addresses;
-  for (const auto& [role, array, view] : extras) {
-    addresses.push_back(view ? const_cast<void*>(view->data()) : nullptr);
-    if (!view) continue;
-    check_view(*view, array, name, role, false, on_cpu);
-    if (overlap(view->data(), array.bytes(), output.data(), signature_.output.bytes()) ||
-        overlap(view->data(), array.bytes(), options.workspace.data(), options.workspace.size())) {
-      throw InvalidArgument(concat(name, ": the ", role, " overlaps the output or the workspace"));
-    }
-  }
-
+    return const_cast<void*>(view.data());
+  };
   // An engine reads the layout only to stage host views, which is done here.
   static constinit core::Once<core::Layout> no_layout;
-  const core::Call call{.layout = no_layout.get([] { return core::Layout(); }),
-                        .input = {const_cast<void*>(input.data()),
-                                  second == nullptr ? nullptr : const_cast<void*>(second->data())},
-                        .output = {const_cast<void*>(output.data())},
-                        .input_space = input.space(),
-                        .output_space = output.space(),
-                        .workspace = checked_workspace(options.workspace, input, second, output),
-                        .stream = options.stream};
-  if (second != nullptr && second->space() != input.space()) {
-    throw InvalidArgument(concat(name, ": the two inputs must be in the same memory space"));
-  }
+  core::Call call{
+      .layout = no_layout.get([] { return core::Layout(); }),
+      .input = {apart(input, signature_.input, "input")},
+      .output = {const_cast<void*>(output.data())},
+      .input_space = input.space(),
+      .output_space = output.space(),
+      .workspace = workspace.data() + -address_of(workspace.data()) % core::workspace_alignment,
+      .stream = options.stream};
+  std::array<void*, 4> addresses{};
+  const auto run = [&] {
+    if (second != nullptr) call.input.imaginary = addresses[0];
+    if (second != nullptr || extras.empty()) return engine_->execute(*program_, call);
+    engine_->execute(WithExtras(*program_, addresses.data()), call);
+  };
   try {
-    const auto on_host = [](const ExtraInput& extra) {
-      return extra.view && extra.view->space() == MemorySpace::host;
-    };
-    const bool staged =
-        !on_cpu && (input.space() == MemorySpace::host || output.space() == MemorySpace::host ||
-                    std::ranges::any_of(extras, on_host));
-    for (const ExtraInput& extra : extras) {
-      if (on_cpu || !extra.view) continue;
-      gpu::open(device_)->check_residence(extra.view->data(), extra.view->space(), extra.role,
-                                          options.stream);
+    bool has_host_view = input.space() == MemorySpace::host || output.space() == MemorySpace::host;
+    for (std::size_t i = 0; i < extras.size(); ++i) {
+      const auto& [role, array, view] = extras[i];
+      if (!view) continue;
+      addresses.at(i) = apart(*view, array, role);
+      has_host_view |= view->space() == MemorySpace::host;
+      if (on_cpu) continue;
+      gpu::open(device_)->check_residence(view->data(), view->space(), role, options.stream);
     }
-    staged ? execute_staged(call, extras, addresses) : run(call, addresses);
+    has_host_view && !on_cpu ? stage(call, extras, addresses, run) : run();
   } catch (const std::bad_alloc&) {
     throw_out_of_memory(name, "running");
   }
 }
 
-std::byte* CheckedProgram::checked_workspace(std::span<std::byte> offered, const View& input,
-                                             const View* second, const View& output) const {
+std::span<std::byte> CheckedProgram::checked_workspace(std::span<std::byte> offered,
+                                                       const View& output) const {
   const std::size_t bytes = workspace_bytes();
-  if (bytes == 0 || offered.empty()) return nullptr;
+  if (bytes == 0 || offered.empty()) return {};
   if (offered.size() < bytes) {
     throw InvalidArgument(concat(signature_.name, ": the workspace has ", offered.size(),
                                  " bytes, and the plan needs ", bytes));
   }
-  for (const View* view : {&input, second, &output}) {
-    const Array& array = view == &output ? signature_.output : signature_.input;
-    if (view != nullptr && overlap(offered.data(), bytes, view->data(), array.bytes())) {
-      throw InvalidArgument(concat(signature_.name, ": the workspace overlaps the data"));
-    }
+  if (ranges_meet(offered.data(), bytes, output.data(), signature_.output.bytes())) {
+    throw InvalidArgument(concat(signature_.name, ": the workspace overlaps the output"));
   }
-  return offered.data() + -address_of(offered.data()) % core::workspace_alignment;
+  return offered.first(bytes);
 }
 
-void CheckedProgram::run(const core::Call& call, std::vector<void*>& extras) const {
-  if (extras.empty()) return engine_->execute(*program_, call);
-  engine_->execute(WithExtras(*program_, extras.data()), call);
-}
-
-void CheckedProgram::execute_staged(core::Call call, std::span<const ExtraInput> extras,
-                                    std::vector<void*>& addresses) const {
+void CheckedProgram::stage(core::Call& call, std::span<const ExtraInput> extras,
+                           std::span<void*> addresses, const std::function<void()>& run) const {
   const auto gpu = gpu::open(device_);
   if (gpu->is_capturing(call.stream)) {
     throw InvalidArgument(concat(signature_.name,
@@ -216,23 +202,22 @@ void CheckedProgram::execute_staged(core::Call call, std::span<const ExtraInput>
     }
     return std::exchange(host, loans.emplace_back(gpu->borrow(array.bytes(), call.stream)).data());
   };
+  const auto upload = [&](void*& address, const Array& array) {
+    const void* host = stand_in(address, array);
+    gpu->copy_to_device(address, host, array.bytes(), call.stream);
+  };
   if (std::exchange(call.input_space, MemorySpace::device) == MemorySpace::host) {
-    for (void** input : {&call.input.data, &call.input.imaginary}) {
-      if (*input == nullptr) continue;
-      const void* host = stand_in(*input, signature_.input);
-      gpu->copy_to_device(*input, host, signature_.input.bytes(), call.stream);
-    }
+    upload(call.input.data, signature_.input);
   }
   for (std::size_t i = 0; i < extras.size(); ++i) {
-    if (!extras[i].view || extras[i].view->space() != MemorySpace::host) continue;
-    const void* host = stand_in(addresses[i], extras[i].array);
-    gpu->copy_to_device(addresses[i], host, extras[i].array.bytes(), call.stream);
+    const auto& [role, array, view] = extras[i];
+    if (view && view->space() == MemorySpace::host) upload(addresses[i], array);
   }
   void* host_output = nullptr;
   if (std::exchange(call.output_space, MemorySpace::device) == MemorySpace::host) {
     host_output = stand_in(call.output.data, signature_.output);
   }
-  run(call, addresses);
+  run();
   if (host_output != nullptr) {
     gpu->copy_to_host(host_output, call.output.data, signature_.output.bytes(), call.stream);
   }

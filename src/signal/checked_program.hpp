@@ -5,7 +5,6 @@
 #include <complex>
 #include <cstddef>
 #include <functional>
-#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <span>
@@ -17,8 +16,11 @@
 
 #include "core/element.hpp"
 #include "core/engine.hpp"
+#include "plan/bridge.hpp"
 
 namespace wingbeat::signal {
+
+using bridge::works_on_host;
 
 /// What a view must hold.
 struct Array {
@@ -45,12 +47,6 @@ bool product_fits(const std::vector<Extent>& factors);
 /// Throws InvalidArgument unless `view` can be read, or written, as `array`.
 void check_view(const View& view, const Array& array, std::string_view owner, const char* role,
                 bool written, bool host_only);
-
-/// Whether a device's plans are the CPU's programs, on host arrays. OpenCL has no kernels for the
-/// work around their transforms, so only those run there.
-constexpr bool works_on_host(Device device) {
-  return device == Device::cpu() || device.type() == Device::Type::opencl;
-}
 
 /// A program whose recipe is settled when it is made. One with two inputs gets the second as the
 /// input's `imaginary`.
@@ -95,7 +91,8 @@ class CheckedProgram {
 
   CheckedProgram(Signature signature, const PlanOptions& options, const Planner& planner);
 
-  /// `second` is null, or another input like the first. It cannot be given with `extras`.
+  /// `second` is null, or the one extra input, which is then like the first. There are four at
+  /// most.
   void execute(const View& input, const View* second, const View& output,
                const ExecuteOptions& options, std::span<const ExtraInput> extras = {}) const;
 
@@ -106,11 +103,11 @@ class CheckedProgram {
 
  private:
   void plan(PlanOptions options, const Planner& planner);
-  std::byte* checked_workspace(std::span<std::byte> offered, const View& input, const View* second,
-                               const View& output) const;
-  void execute_staged(core::Call call, std::span<const ExtraInput> extras,
-                      std::vector<void*>& addresses) const;
-  void run(const core::Call& call, std::vector<void*>& extras) const;
+  /// The part that the plan needs; empty where it needs none, or none is offered.
+  std::span<std::byte> checked_workspace(std::span<std::byte> offered, const View& output) const;
+  /// Calls `run` with device memory in place of the host's, in `call` and in `addresses`.
+  void stage(core::Call& call, std::span<const ExtraInput> extras, std::span<void*> addresses,
+             const std::function<void()>& run) const;
 
   Signature signature_;
   Device device_ = Device::cpu();

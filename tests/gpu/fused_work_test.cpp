@@ -87,5 +87,29 @@ TEST_F(FusedWork, ALineLargerThanItsShareOfTheDevice) {
       << transform.explain();
 }
 
+using TwoSignals = OnGpu;
+
+TEST_F(TwoSignals, MayLieInEitherMemoryButNotInTheOutputOrTheWorkspace) {
+  const SpectralPlan plan(Estimate::coherence, {.length = 200}, {.segment = 8},
+                          {.device = test_device()});
+  const std::vector<float> x = sloped_noise(200);
+  std::vector<float> y(x.rbegin(), x.rend());
+  std::vector<float> expected(5);
+  plan.execute(x, y, expected);
+  const auto refuses = [&](const View& output, std::span<std::byte> workspace) {
+    return throws<InvalidArgument>([&] { plan.execute(x, y, output, {.workspace = workspace}); },
+                                   "the second input overlaps");
+  };
+  EXPECT_TRUE(refuses(std::span(y).last(5), {}));
+  y.resize(y.size() + plan.workspace_bytes());
+  EXPECT_TRUE(refuses(expected, std::as_writable_bytes(std::span(y).subspan(199))));
+
+  if (test_device().type() == Device::Type::opencl) return;
+  const DeviceArray on_device(target(), y);
+  std::vector<float> mixed(5);
+  plan.execute(x, on_device.view(), mixed);
+  EXPECT_EQ(mixed, expected);
+}
+
 }  // namespace
 }  // namespace wingbeat::test

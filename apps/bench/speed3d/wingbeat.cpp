@@ -4,6 +4,7 @@
 
 #include "bench/speed3d/contender.hpp"
 #include "gpu/gpu.hpp"
+#include "plan/bridge.hpp"
 
 #ifdef WINGBEAT_SPEED3D_FFTW
 #include <wingbeat/mpi/fftw.hpp>
@@ -55,9 +56,7 @@ class PlanArray {
  public:
   PlanArray(const mpi::PlanOptions& options, ElementType type, Extent count)
       : type_(type), count_(count), host_(count * bytes_of(type)) {
-    const bool on_host =
-        options.device == Device::cpu() || options.device.type() == Device::Type::opencl;
-    if (on_host || options.device_memory > 0) return;
+    if (bridge::works_on_host(options.device) || options.device_memory > 0) return;
     gpu_ = gpu::open(options.device);
     device_ = gpu_->allocate(host_.bytes()).owner;
   }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "giant/runtime/operators.hpp"
+#include "plan/bridge.hpp"
 
 namespace wingbeat::giant {
 namespace {
@@ -59,13 +60,13 @@ DevicePlans::DevicePlans(const Schedule& schedule, const PlanOptions& options, i
     if (trip.convolves() && !problem.axes().empty())
       of_trip.back().push_back(plan(problem.inverse()));
   }
-  if (!keeps_tiles_on_host(device)) load_gpu_kernel(*this, schedule.precision);
+  if (!bridge::works_on_host(device)) load_gpu_kernel(*this, schedule.precision);
 }
 
 int lanes_of(Device device) { return device == Device::cpu() ? 3 : 4; }
 
 int host_tiles_of(Device gpu) {
-  return keeps_tiles_on_host(gpu) ? buffers_of(slots_of(gpu), true) : lanes_of(gpu);
+  return bridge::works_on_host(gpu) ? buffers_of(slots_of(gpu), true) : lanes_of(gpu);
 }
 
 // A GPU computes so fast that one tile going up and one coming down keep the link busy. Few slots

@@ -36,11 +36,6 @@ struct DevicePlans {
   std::shared_ptr<const gpu::Kernel> pointwise;
 };
 
-/// OpenCL has no kernel for the pointwise work, so a tile goes there only for its transforms.
-constexpr bool keeps_tiles_on_host(Device device) {
-  return device == Device::cpu() || device.type() == Device::Type::opencl;
-}
-
 /// The tiles that a worker has in flight: one for each stage that can keep a resource busy.
 int lanes_of(Device device);
 /// Those of them that are on the device at a time, where memory allows.
