@@ -11,6 +11,7 @@
 
 #include <wingbeat/error.hpp>
 
+#include "core/element.hpp"
 #include "fields.hpp"
 #include "interrupt.hpp"
 #include "mirror.hpp"
@@ -20,10 +21,7 @@
 namespace wingbeat::python {
 namespace {
 
-bool is_complex(ElementType type) {
-  return type == ElementType::complex64 || type == ElementType::complex128 ||
-         type == ElementType::complex32;
-}
+using core::is_complex;
 
 Precision precision_of(ElementType type) {
   const bool is_double = type == ElementType::float64 || type == ElementType::complex128;

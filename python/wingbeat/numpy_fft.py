@@ -6,7 +6,7 @@ it. Any other is filled from a new array. Threads follow `wingbeat.fft.set_worke
 
 import operator
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
@@ -131,131 +131,54 @@ def _over(kind: str, inverse: bool, a: Any, s: Any, axes: Any, norm: Norm, out: 
     return _along(kind, inverse, x, n, axis, norm, out)
 
 
-def fft(
-    a: npt.ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None, out: _Out = None
-) -> _Result:
-    """`numpy.fft.fft`."""
-    return _along("c2c", False, a, n, axis, norm, out)
+class _OneAxis(Protocol):
+    def __call__(
+        self,
+        a: npt.ArrayLike,
+        n: int | None = None,
+        axis: int = -1,
+        norm: Norm = None,
+        out: _Out = None,
+    ) -> _Result: ...
 
 
-def ifft(
-    a: npt.ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None, out: _Out = None
-) -> _Result:
-    """`numpy.fft.ifft`."""
-    return _along("c2c", True, a, n, axis, norm, out)
+class _ManyAxes(Protocol):
+    def __call__(
+        self,
+        a: npt.ArrayLike,
+        s: _Integers = None,
+        axes: _Integers = ...,
+        norm: Norm = None,
+        out: _Out = None,
+    ) -> _Result: ...
 
 
-def rfft(
-    a: npt.ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None, out: _Out = None
-) -> _Result:
-    """`numpy.fft.rfft`."""
-    return _along("r2c", False, a, n, axis, norm, out)
+def _named(function: Any, name: str) -> Any:
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = f"`numpy.fft.{name}`."
+    return function
 
 
-def irfft(
-    a: npt.ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None, out: _Out = None
-) -> _Result:
-    """`numpy.fft.irfft`."""
-    return _along("c2r", True, a, n, axis, norm, out)
+def _family(name: str, kind: str, inverse: bool) -> tuple[_OneAxis, _ManyAxes, _ManyAxes]:
+    """A transform of one axis, of the last two, and of all."""
+
+    def of_one(a: Any, n: Any = None, axis: int = -1, norm: Norm = None, out: _Out = None) -> Any:
+        return _along(kind, inverse, a, n, axis, norm, out)
+
+    def of_two(
+        a: Any, s: Any = None, axes: Any = (-2, -1), norm: Norm = None, out: _Out = None
+    ) -> Any:
+        return _over(kind, inverse, a, s, axes, norm, out)
+
+    def of_all(a: Any, s: Any = None, axes: Any = None, norm: Norm = None, out: _Out = None) -> Any:
+        return _over(kind, inverse, a, s, axes, norm, out)
+
+    return _named(of_one, name), _named(of_two, f"{name}2"), _named(of_all, f"{name}n")
 
 
-def hfft(
-    a: npt.ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None, out: _Out = None
-) -> _Result:
-    """`numpy.fft.hfft`."""
-    return _along("c2r", False, a, n, axis, norm, out)
-
-
-def ihfft(
-    a: npt.ArrayLike, n: int | None = None, axis: int = -1, norm: Norm = None, out: _Out = None
-) -> _Result:
-    """`numpy.fft.ihfft`."""
-    return _along("r2c", True, a, n, axis, norm, out)
-
-
-def fft2(
-    a: npt.ArrayLike,
-    s: _Integers = None,
-    axes: _Integers = (-2, -1),
-    norm: Norm = None,
-    out: _Out = None,
-) -> _Result:
-    """`numpy.fft.fft2`."""
-    return _over("c2c", False, a, s, axes, norm, out)
-
-
-def ifft2(
-    a: npt.ArrayLike,
-    s: _Integers = None,
-    axes: _Integers = (-2, -1),
-    norm: Norm = None,
-    out: _Out = None,
-) -> _Result:
-    """`numpy.fft.ifft2`."""
-    return _over("c2c", True, a, s, axes, norm, out)
-
-
-def rfft2(
-    a: npt.ArrayLike,
-    s: _Integers = None,
-    axes: _Integers = (-2, -1),
-    norm: Norm = None,
-    out: _Out = None,
-) -> _Result:
-    """`numpy.fft.rfft2`."""
-    return _over("r2c", False, a, s, axes, norm, out)
-
-
-def irfft2(
-    a: npt.ArrayLike,
-    s: _Integers = None,
-    axes: _Integers = (-2, -1),
-    norm: Norm = None,
-    out: _Out = None,
-) -> _Result:
-    """`numpy.fft.irfft2`."""
-    return _over("c2r", True, a, s, axes, norm, out)
-
-
-def fftn(
-    a: npt.ArrayLike,
-    s: _Integers = None,
-    axes: _Integers = None,
-    norm: Norm = None,
-    out: _Out = None,
-) -> _Result:
-    """`numpy.fft.fftn`."""
-    return _over("c2c", False, a, s, axes, norm, out)
-
-
-def ifftn(
-    a: npt.ArrayLike,
-    s: _Integers = None,
-    axes: _Integers = None,
-    norm: Norm = None,
-    out: _Out = None,
-) -> _Result:
-    """`numpy.fft.ifftn`."""
-    return _over("c2c", True, a, s, axes, norm, out)
-
-
-def rfftn(
-    a: npt.ArrayLike,
-    s: _Integers = None,
-    axes: _Integers = None,
-    norm: Norm = None,
-    out: _Out = None,
-) -> _Result:
-    """`numpy.fft.rfftn`."""
-    return _over("r2c", False, a, s, axes, norm, out)
-
-
-def irfftn(
-    a: npt.ArrayLike,
-    s: _Integers = None,
-    axes: _Integers = None,
-    norm: Norm = None,
-    out: _Out = None,
-) -> _Result:
-    """`numpy.fft.irfftn`."""
-    return _over("c2r", True, a, s, axes, norm, out)
+fft, fft2, fftn = _family("fft", "c2c", False)
+ifft, ifft2, ifftn = _family("ifft", "c2c", True)
+rfft, rfft2, rfftn = _family("rfft", "r2c", False)
+irfft, irfft2, irfftn = _family("irfft", "c2r", True)
+hfft = _family("hfft", "c2r", False)[0]
+ihfft = _family("ihfft", "r2c", True)[0]

@@ -141,6 +141,11 @@ def floating(*dtypes: str) -> str:
     raise TypeError(f"an array holds {dtype}; convert it to float32 or float64")
 
 
+def transformed_type(dtype: str) -> str:
+    """As `floating`, but a transform takes any integers in double."""
+    return floating(dtype if "float" in dtype or "complex" in dtype else "float64")
+
+
 def is_complex(dtype: str) -> bool:
     return dtype.startswith("complex")
 

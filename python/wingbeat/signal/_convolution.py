@@ -19,6 +19,7 @@ from wingbeat.signal._arrays import (
     on_host,
     promoted,
     reversed_conjugate,
+    transformed_type,
     with_filter,
 )
 from wingbeat.signal._plans import Convolution, convolution_plan, typed_convolution_plan
@@ -110,7 +111,7 @@ def convolve(
         return _product(framework, x, h)
     if swap:
         x, h = h, x
-    dtype = floating(*(_transformed_type(framework_of(each).dtype(each)) for each in (x, h)))
+    dtype = floating(*(transformed_type(framework_of(each).dtype(each)) for each in (x, h)))
     if fused:
         return _in_one_plan(framework, x, h, mode, axes, dtype, correlate)
     return _by_transforms(framework, x, h, mode, axes, dtype)
@@ -143,10 +144,6 @@ def _listed(axes: Integers | None, ndim: int) -> Sequence[int]:
     if not listed:
         raise InvalidArgument("when provided, axes cannot be empty")
     return listed
-
-
-def _transformed_type(dtype: str) -> str:
-    return dtype if "float" in dtype or "complex" in dtype else "float64"
 
 
 def _volume(x: Array, axes: Sequence[int]) -> int:

@@ -16,6 +16,7 @@ from wingbeat.signal._arrays import (
     floating,
     moveaxis,
     real_type,
+    transformed_type,
 )
 from wingbeat.signal._estimator import plan_for, with_window
 from wingbeat.signal._framing import (
@@ -87,10 +88,7 @@ def _length(framing: Framing, count: int) -> int:
 
 def _overlap_added(framing: Framing, framework: Framework, z: Array, is_fused: bool) -> Array:
     """`z` has its segments and then its bins last."""
-    given = framework.dtype(z)
-    spectral = floating(
-        given, "complex64" if "float" in given or "complex" in given else "complex128"
-    )
+    spectral = floating(transformed_type(framework.dtype(z)), "complex64")
     # Like any inverse transform of a given length, this cuts the bins or pads them.
     bins = framing.fft_length // 2 + 1 if framing.one_sided else framing.fft_length
     z = as_contiguous(framework, z[..., :bins], spectral)

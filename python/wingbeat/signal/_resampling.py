@@ -17,7 +17,7 @@ from wingbeat.signal._arrays import (
     moveaxis,
     padded_to,
     promoted,
-    real_type,
+    transformed_type,
 )
 from wingbeat.signal._framing import choice
 from wingbeat.signal._windows import get_window
@@ -71,7 +71,10 @@ def resample(
 
     x = moveaxis(framework, x, axis, -1)
     if is_spectrum or is_complex(framework.dtype(x)):
-        spectrum = _widened(framework, x) / length if is_spectrum else fft.fft(x, norm="forward")
+        dtype = promoted(transformed_type(framework.dtype(x)), "complex64")
+        spectrum = (
+            framework.astype(x, dtype) / length if is_spectrum else fft.fft(x, norm="forward")
+        )
         y = _from_both_sides(framework, spectrum, weights, num)
     else:
         y = _from_one_side(framework, fft.rfft(x, norm="forward"), weights, length, num)
@@ -80,13 +83,6 @@ def resample(
         return y
     clock = framework_of(t)
     return y, t[0] + (t[1] - t[0]) * clock.from_numpy(t, np.arange(num) * (length / num))
-
-
-def _widened(framework: Framework, x: Array) -> Array:
-    """In the complex type that a transform would give."""
-    dtype = framework.dtype(x)
-    is_float = "float" in dtype or "complex" in dtype
-    return framework.astype(x, promoted(real_type(dtype if is_float else "float64"), "complex64"))
 
 
 def _from_one_side(

@@ -10,9 +10,7 @@ import numpy.typing as npt
 from wingbeat import fft
 from wingbeat._errors import InvalidArgument
 from wingbeat._frameworks import NUMPY, Array, framework_of
-from wingbeat.signal._arrays import (
-    is_complex,
-)
+from wingbeat.signal._arrays import is_complex
 from wingbeat.signal._dual_windows import canonical_dual, held, is_finite
 from wingbeat.signal._framing import choice
 from wingbeat.signal._sliding_window import SlidingWindow
