@@ -7,13 +7,14 @@ target_link_libraries(wingbeat_geometry_tests
   PRIVATE wingbeat_distributed wingbeat_test_support wingbeat_internal GTest::gtest_main)
 add_test(NAME mpi.geometry COMMAND wingbeat_geometry_tests)
 
-add_executable(wingbeat_mpi_tests failures_test.cpp giant_test.cpp ranks_test.cpp)
+add_executable(wingbeat_mpi_tests
+  failures_test.cpp giant_test.cpp gpu_test.cpp main.cpp ranks_test.cpp two_level_test.cpp)
 target_link_libraries(wingbeat_mpi_tests
   PRIVATE wingbeat_distributed wingbeat_test_support wingbeat_emulator)
 # The library looks up one of its functions in place of MPI's.
 set_target_properties(wingbeat_mpi_tests PROPERTIES ENABLE_EXPORTS ON)
-set_source_files_properties(failures_test.cpp geometry_test.cpp giant_test.cpp ranks_test.cpp
-  PROPERTIES COMPILE_OPTIONS -O0)
+target_compile_options(wingbeat_geometry_tests PRIVATE -O0)
+target_compile_options(wingbeat_mpi_tests PRIVATE -O0)
 find_library(FFTW_DOUBLE_LIBRARY fftw3)
 find_library(FFTW_FLOAT_LIBRARY fftw3f)
 if(FFTW_DOUBLE_LIBRARY AND FFTW_FLOAT_LIBRARY)

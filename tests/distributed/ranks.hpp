@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <complex>
+#include <cstdlib>
 #include <cstring>
 #include <functional>
 #include <limits>
@@ -27,6 +28,7 @@ namespace wingbeat::test {
 
 /// With more than 0, MPI is made to say that the ranks take turns on this many nodes.
 inline int pretended_nodes = 0;
+inline bool real_gpu = false;
 
 struct Ranks {
   explicit Ranks(MPI_Comm communicator) : handle(communicator) {
@@ -311,6 +313,42 @@ inline void expect_convolution(const Problem& problem, const mpi::Box& box, cons
   EXPECT_LE(error_of(array.read(type, std::ssize(expected)), expected, ranks),
             2 * error_bound(problem))
       << convolution.explain();
+}
+
+/// Random problems, boxes and options. WINGBEAT_TEST_SEEDS asks for more of them.
+inline void expect_random_trials(const Ranks& ranks, const std::vector<mpi::Exchange>& exchanges,
+                                 int seeds,
+                                 const std::shared_ptr<const mpi::LocalEngine>& engine = nullptr) {
+  if (const char* more = std::getenv("WINGBEAT_TEST_SEEDS")) seeds = std::atoi(more);
+  for (int index = 0; index < seeds * std::ssize(exchanges); ++index) {
+    const std::uint64_t seed = ranks.size * 1000000 + index;
+    Random random(seed);
+    Problem problem = random_grid_problem(random);
+    if (engine && problem.kind() == Kind::r2r) problem = problem.orthogonalize(false);
+    expect_right(
+        {problem,
+         random_boxes(problem.input_shape(), ranks.size, random)[ranks.rank],
+         random_boxes(problem.output_shape(), ranks.size, random)[ranks.rank],
+         {.decomposition = static_cast<mpi::Decomposition>(random.between(0, 2)),
+          .exchange = exchanges[index % exchanges.size()],
+          .chunks = static_cast<int>(random.between(0, 4)),
+          .middle_ranks =
+              random.one_in(2) ? ranks.size : static_cast<int>(random.between(0, ranks.size)),
+          .tolerance = random.one_in(4) ? std::pow(10, -random.between(1, 11)) : 0,
+          .engine = engine}},
+        ranks, seed);
+  }
+}
+
+inline void expect_ramp(const Ranks& ranks, const mpi::PlanOptions& options) {
+  const std::vector<Extent> shape{2, 2, 2};
+  const mpi::Box box = slab(shape, ranks);
+  Array data(box.size() * 16);
+  data.write(part_of({0, 1, 2, 3, 4, 5, 6, 7}, shape, box), ElementType::complex128);
+  mpi::Plan(Problem::c2c<double>(shape).in_place(), box, box, ranks.handle, options)
+      .execute(data.view(ElementType::complex128));
+  EXPECT_EQ(data.read(ElementType::complex128, box.size()),
+            part_of({28, -4, -8, 0, -16, 0, 0, 0}, shape, box));
 }
 
 }  // namespace wingbeat::test

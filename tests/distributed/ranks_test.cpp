@@ -1,17 +1,15 @@
-// Tests on several ranks. The `Gpu` suite runs on the emulator, or with --real-gpu on cuda:0.
+// Transforms, convolutions and errors on several ranks.
 
 #include "distributed/ranks.hpp"
 
 #include <unistd.h>
 
 #include <cstdio>
-#include <cstdlib>
 #include <string_view>
 
 #include <wingbeat/wisdom.hpp>
 
 #include "distributed/local/worker.hpp"
-#include "emulator/emulator.hpp"
 
 #ifdef WINGBEAT_TEST_FFTW
 #include <wingbeat/mpi/fftw.hpp>
@@ -22,36 +20,6 @@ namespace {
 
 using mpi::Box;
 using mpi::Exchange;
-
-bool real_gpu = false;
-/// What MPI is made to say; see the end of this file.
-bool pretends_cuda_aware = false;
-/// The targets of `MPI_Isend`, while this is set.
-std::vector<int>* targets_of_sends = nullptr;
-
-/// Random problems, boxes and options. WINGBEAT_TEST_SEEDS asks for more of them.
-void expect_random_trials(const Ranks& ranks, const std::vector<Exchange>& exchanges, int seeds,
-                          const std::shared_ptr<const mpi::LocalEngine>& engine = nullptr) {
-  if (const char* more = std::getenv("WINGBEAT_TEST_SEEDS")) seeds = std::atoi(more);
-  for (int index = 0; index < seeds * std::ssize(exchanges); ++index) {
-    const std::uint64_t seed = ranks.size * 1000000 + index;
-    Random random(seed);
-    Problem problem = random_grid_problem(random);
-    if (engine && problem.kind() == Kind::r2r) problem = problem.orthogonalize(false);
-    expect_right(
-        {problem,
-         random_boxes(problem.input_shape(), ranks.size, random)[ranks.rank],
-         random_boxes(problem.output_shape(), ranks.size, random)[ranks.rank],
-         {.decomposition = static_cast<mpi::Decomposition>(random.between(0, 2)),
-          .exchange = exchanges[index % exchanges.size()],
-          .chunks = static_cast<int>(random.between(0, 4)),
-          .middle_ranks =
-              random.one_in(2) ? ranks.size : static_cast<int>(random.between(0, ranks.size)),
-          .tolerance = random.one_in(4) ? std::pow(10, -random.between(1, 11)) : 0,
-          .engine = engine}},
-        ranks, seed);
-  }
-}
 
 TEST(Transform, RandomBoxesEqualTheSerialTransformWithEveryExchange) {
   std::vector<Exchange> exchanges = message_exchanges;
@@ -73,17 +41,6 @@ TEST(Transform, KeepsRemaindersAndLetsRanksHoldNothing) {
                    ranks);
     }
   });
-}
-
-void expect_ramp(const Ranks& ranks, const mpi::PlanOptions& options) {
-  const std::vector<Extent> shape{2, 2, 2};
-  const Box box = slab(shape, ranks);
-  Array data(box.size() * 16);
-  data.write(part_of({0, 1, 2, 3, 4, 5, 6, 7}, shape, box), ElementType::complex128);
-  mpi::Plan(Problem::c2c<double>(shape).in_place(), box, box, ranks.handle, options)
-      .execute(data.view(ElementType::complex128));
-  EXPECT_EQ(data.read(ElementType::complex128, box.size()),
-            part_of({28, -4, -8, 0, -16, 0, 0, 0}, shape, box));
 }
 
 TEST(Transform, GivesTheKnownSpectrumOfARamp) {
@@ -391,52 +348,6 @@ TEST(Tuning, AllRanksKeepOneChoiceAsWisdom) {
   });
 }
 
-TEST(TwoLevels, RandomBoxesEqualTheSerialTransform) {
-  for (const int nodes : {2, 3}) {
-    pretended_nodes = nodes;
-    on_teams({7, 3, 2}, [](const Ranks& ranks) {
-      expect_random_trials(ranks, {Exchange::shared_window}, 8);
-      const Problem problem = Problem::parse("r2c:f64:12x9x10:b2");
-      expect_convolution(problem, brick(problem.shape(), ranks), ranks, {});
-    });
-  }
-  pretended_nodes = 0;
-}
-
-TEST(TwoLevels, SendOnlyWhatCrossesNodesAndMergeShortMessages) {
-  pretended_nodes = 2;
-  on_teams({4}, [](const Ranks& ranks) {
-    // For each pair of nodes, or of ranks that are apart, in each direction.
-    for (const auto& [spelling, pairs] :
-         {std::pair("c2c:f64:16x16x16", 2), {"c2c:f64:32x32x40", 8}}) {
-      std::vector<int> targets;
-      targets_of_sends = &targets;
-      expect_right(on_slabs(spelling, ranks, {.chunks = 2}), ranks);
-      targets_of_sends = nullptr;
-      for (const int target : targets) EXPECT_NE(target % 2, ranks.rank % 2);
-      // Two calls, of two exchanges, of two chunks.
-      EXPECT_EQ(ranks.sum(static_cast<double>(targets.size())), 8 * pairs);
-    }
-  });
-  pretended_nodes = 0;
-}
-
-TEST(TwoLevels, AreTheDefaultWhereRanksShareANodeAndCanBeTuned) {
-  on_teams({4}, [](const Ranks& ranks) {
-    Trial trial = on_bricks("r2c:f32:16x16x16", ranks);
-    pretended_nodes = 4;
-    EXPECT_TRUE(mentions(expect_right(trial, ranks), "pipelined"));
-    pretended_nodes = 2;
-    EXPECT_TRUE(mentions(expect_right(trial, ranks), "to other nodes"));
-    trial.options = {.effort = Effort::measure, .time_limit = std::chrono::milliseconds(200)};
-    const std::string measured = expect_right(trial, ranks);
-    trial.options.effort = Effort::estimate;
-    EXPECT_EQ(expect_right(trial, ranks), measured);
-    forget_wisdom();
-  });
-  pretended_nodes = 0;
-}
-
 TEST(Trace, RecordsEveryRankAndReportsABadPath) {
   on_teams({2}, [](const Ranks& ranks) {
     const std::string path = testing::TempDir() + "wingbeat-trace-" + std::to_string(getpid());
@@ -467,18 +378,6 @@ TEST(Network, EveryKindOfMessageArrives) {
   });
 }
 
-// It runs under hosts.sh, on two hosts of two ranks.
-TEST(Hosts, ShareAWindowOnEachAndSendTheRest) {
-  on_teams({4}, [](const Ranks& ranks) {
-    const std::string explained = expect_right(on_slabs("c2c:f64:32x32x64", ranks), ranks);
-    EXPECT_TRUE(mentions(explained, "shared_window, 1 chunk, 128 KiB to other nodes, exact\n"));
-    EXPECT_TRUE(mentions(expect_right(on_bricks("r2c:f32:21x20x19", ranks), ranks), "merged"));
-    expect_right(
-        on_slabs("c2c:f32:48x48x48", ranks, {.exchange = Exchange::pipelined, .chunks = 3}), ranks);
-    expect_random_trials(ranks, {Exchange::shared_window, Exchange::alltoallv}, 2);
-  });
-}
-
 // It takes 35 GiB of memory, and runs with --gtest_also_run_disabled_tests.
 TEST(Reshape, DISABLED_SendsMoreThanTwoToThe31Elements) {
   on_teams({2}, [](const Ranks& ranks) {
@@ -502,121 +401,5 @@ TEST(Reshape, DISABLED_SendsMoreThanTwoToThe31Elements) {
   });
 }
 
-// Each new kernel costs the emulator a run of the host's compiler, so it takes the first few cases.
-TEST(Gpu, AgreesWithTheReference) {
-  const auto gpu = gpu::open(Device::cuda());
-  on_teams({real_gpu ? 4 : 2}, [&](const Ranks& ranks) {
-    const auto check = [&](Trial trial, bool device_views = true) {
-      trial.options.device = Device::cuda();
-      trial.options.middle_ranks = ranks.size;
-      trial.gpu = device_views ? gpu.get() : nullptr;
-      return expect_right(trial, ranks);
-    };
-    for (const Exchange exchange : message_exchanges) {
-      const std::string explained = check(on_slabs(
-          "c2c:f32:8x8x8", ranks, {.exchange = exchange, .chunks = 2, .gpu_aware = false}));
-      EXPECT_TRUE(mentions(explained, "through pinned memory"));
-    }
-    check(on_slabs("c2c:f32:8x8x8", ranks, {.chunks = 2}), false);
-    check(on_slabs("c2c:f32:8x8x8", ranks,
-                   {.exchange = Exchange::pipelined, .chunks = 2, .tolerance = 1e-3}));
-    check(on_slabs("c2c:f32:64:inplace", ranks));
-    if (!real_gpu) {
-      // The emulator's device memory is the host's, so any MPI can reach it.
-      pretends_cuda_aware = true;
-      for (const Exchange exchange : message_exchanges) {
-        const std::string explained =
-            check(on_slabs("c2c:f32:8x8x8", ranks, {.exchange = exchange, .chunks = 2}));
-        EXPECT_FALSE(mentions(explained, "through pinned memory"));
-      }
-      pretends_cuda_aware = false;
-      pretended_nodes = 2;
-      expect_everywhere(ranks, "needs all ranks on one node", [&] {
-        check(on_slabs("c2c:f32:8x8x8", ranks, {.exchange = Exchange::shared_window}));
-      });
-      pretended_nodes = 0;
-      return;
-    }
-    for (const Exchange exchange : {Exchange::pipelined, Exchange::shared_window}) {
-      check(on_bricks("c2c:f64:64x64x64", ranks, {.exchange = exchange}));
-      check(on_bricks("r2c:f64:30x21x18:b2:inplace", ranks,
-                      {.exchange = exchange, .tolerance = 6e-7}));
-      check(on_bricks("c2r:f32:50x33", ranks, {.exchange = exchange}));
-    }
-    const Problem problem = Problem::parse("r2c:f32:16x16:b2");
-    expect_convolution(problem, brick(problem.shape(), ranks), ranks, {.device = Device::cuda()});
-  });
-}
-
-TEST(Gpu, RunsOnOpenCl) {
-  if (gpu::device_count(Device::Type::opencl) == 0) GTEST_SKIP() << "there is no OpenCL device";
-  on_teams({2}, [](const Ranks& ranks) {
-    for (const Exchange exchange : {Exchange::pipelined, Exchange::shared_window}) {
-      expect_right(on_slabs("r2c:f32:4x6", ranks,
-                            {.device = Device::opencl(), .exchange = exchange, .middle_ranks = 2}),
-                   ranks);
-    }
-  });
-}
-
-TEST(Gpu, GivesTheKnownSpectrumOfARamp) {
-  if (!real_gpu) GTEST_SKIP() << "it runs with --real-gpu";
-  on_teams({2, 1}, [](const Ranks& ranks) { expect_ramp(ranks, {.device = Device::cuda()}); });
-}
-
-TEST(Gpu, TakesBoxesLargerThanItsBudget) {
-  on_teams({real_gpu ? 4 : 2}, [](const Ranks& ranks) {
-    const std::size_t budget = real_gpu ? 1 << 20 : 96 << 10;
-    const Trial trial = on_slabs(real_gpu ? "c2c:f64:96x96x96" : "c2c:f32:32x32x32", ranks,
-                                 {.device = Device::cuda(), .device_memory = budget});
-    EXPECT_GT(trial.input.size() * core::bytes_of(trial.problem.input_type()), budget);
-    expect_right(trial, ranks);
-  });
-}
-
-/// Prints failures alone, for the ranks after the first.
-class FailurePrinter final : public testing::EmptyTestEventListener {
-  void OnTestPartResult(const testing::TestPartResult& result) override {
-    if (result.failed()) std::printf("line %d: %s\n", result.line_number(), result.message());
-  }
-};
-
 }  // namespace
 }  // namespace wingbeat::test
-
-extern "C" int MPI_Comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info,
-                                   MPI_Comm* newcomm) {
-  return wingbeat::test::pretended_nodes > 0
-             ? PMPI_Comm_split(comm, key % wingbeat::test::pretended_nodes, key, newcomm)
-             : PMPI_Comm_split_type(comm, split_type, key, info, newcomm);
-}
-
-extern "C" int MPI_Isend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag,
-                         MPI_Comm comm, MPI_Request* request) {
-  if (auto* const targets = wingbeat::test::targets_of_sends) targets->push_back(dest);
-  return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
-}
-
-extern "C" [[gnu::visibility("default")]] int MPIX_Query_cuda_support() {
-  return wingbeat::test::pretends_cuda_aware ? 1 : 0;
-}
-
-int main(int argc, char** argv) {
-  using namespace wingbeat;
-  MPI_Init(&argc, &argv);
-  testing::InitGoogleTest(&argc, argv);
-  test::real_gpu = argc > 1 && std::string_view(argv[1]) == "--real-gpu";
-  if (!test::real_gpu) emulator::install_emulator({emulator::limits_of(90)});
-  if (test::Ranks(MPI_COMM_WORLD).rank != 0) {
-    testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
-    delete listeners.Release(listeners.default_result_printer());
-    listeners.Append(new test::FailurePrinter);
-  }
-  const int status = RUN_ALL_TESTS();
-
-  // A plan in `main` outlives MPI, and must then go quietly.
-  const mpi::Box box = test::slab({128, 128}, test::Ranks(MPI_COMM_WORLD));
-  const mpi::Plan survivor(Problem::c2c<float>({128, 128}), box, box, MPI_COMM_WORLD);
-  MPI_Finalize();
-  return status;
-}
