@@ -14,7 +14,9 @@ add_library(wingbeat_emulator STATIC
 )
 target_include_directories(wingbeat_emulator PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(wingbeat_emulator PUBLIC wingbeat_internal)
-set_source_files_properties(host_compiler.cpp PROPERTIES COMPILE_DEFINITIONS
-  "WINGBEAT_EMULATOR_COMPILER=\"${CMAKE_CXX_COMPILER}\";WINGBEAT_EMULATOR_DIR=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
-# The sanitizers cannot follow a switch of stacks.
-set_source_files_properties(fiber.cpp grid.cpp trap.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+target_compile_definitions(wingbeat_emulator PRIVATE
+  WINGBEAT_EMULATOR_COMPILER="${CMAKE_CXX_COMPILER}" WINGBEAT_EMULATOR_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+if(WINGBEAT_SANITIZE)
+  # The sanitizers cannot follow a switch of stacks.
+  set_source_files_properties(fiber.cpp grid.cpp trap.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+endif()

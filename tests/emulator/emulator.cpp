@@ -13,6 +13,7 @@
 #include "emulator/hip_runtime.hpp"
 #include "emulator/host_compiler.hpp"
 #include "gpu/gpu.hpp"
+#include "gpu/runtime/disk_cache.hpp"
 
 namespace wingbeat::emulator {
 namespace {
@@ -48,7 +49,13 @@ std::string Emulator::compiler_identity() { return host_compiler_identity(); }
 std::string Emulator::compile(const std::string& text, int /*architecture*/,
                               const std::atomic<bool>& /*stop*/) {
   ++compiles_;
-  return compile_for_host(text);
+  // The library keeps an image for each architecture, and here they are all the same.
+  const gpu::DiskCache cache = gpu::DiskCache::of_user();
+  const std::string key = host_compiler_identity() + "\n" + text;
+  if (const std::optional<std::string> kept = cache.find(key)) return *kept;
+  std::string image = compile_for_host(text);
+  cache.store(key, image);
+  return image;
 }
 
 Emulator::ContextStack& Emulator::context_stack() {

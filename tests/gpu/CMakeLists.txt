@@ -101,6 +101,8 @@ add_test(NAME gpu.families COMMAND wingbeat_gpu_emulated_families)
 set_tests_properties(gpu.families PROPERTIES ENVIRONMENT ${kernel_cache}-general)
 if(CLI11_FOUND)
   set_tests_properties(gpu.instant gpu.banded PROPERTIES ENVIRONMENT ${kernel_cache}-general DEPENDS gpu.families)
+  # Side by side, both would compile the one general kernel that the other tests do not need.
+  set_tests_properties(gpu.banded PROPERTIES DEPENDS gpu.instant)
 endif()
 
 add_executable(wingbeat_gpu_tests)
