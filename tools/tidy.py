@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 CONFIG = ROOT / ".clang-tidy"
 # From version 22 it skips the system's headers, and so is about four times as fast.
-TIDY = shutil.which("clang-tidy-22") or "clang-tidy"
+TIDY = shutil.which("clang-tidy-22") or shutil.which("clang-tidy") or "clang-tidy"
+# Parsing these takes a third of a small unit's time.
+COMMON_HEADERS = """algorithm array atomic bit charconv chrono cmath complex cstring deque exception
+    filesystem fstream functional limits map memory mutex numbers numeric optional set span
+    stdexcept string string_view thread utility vector"""
 
 
 def language_flags(command: str) -> list[str]:
@@ -55,6 +60,29 @@ class Unit:
         return "\n".join(lines) + "\n", places
 
 
+class Precompiled:
+    """The common headers, and for tests GoogleTest's too, each compiled when it is first needed."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = Path(folder)
+        self._lock = threading.Lock()
+
+    def flags_for(self, unit: Unit) -> list[str]:
+        if unit.sources[0].suffix == ".c" or any(flag.startswith("-m") for flag in unit.flags):
+            return []
+        is_test = unit.sources[0].is_relative_to(ROOT / "tests")
+        compiled = self._folder / ("tests.pch" if is_test else "library.pch")
+        with self._lock:
+            if not compiled.exists():
+                names = [*COMMON_HEADERS.split(), *["gtest/gtest.h"] * is_test]
+                header = compiled.with_suffix(".hpp")
+                header.write_text("".join(f"#include <{name}>\n" for name in names))
+                clang = Path(TIDY).resolve().with_name("clang++")
+                options = ["-std=c++20", "-w", "-fpch-instantiate-templates"]
+                subprocess.run([clang, *options, header, "-o", compiled], check=True)
+        return ["-include-pch", str(compiled)]
+
+
 def fingerprint(unit: Unit, main: Path, settings: bytes) -> str:
     """A hash of the settings, the flags, the sources and the project's headers in them."""
     rule = subprocess.run(
@@ -67,7 +95,7 @@ def fingerprint(unit: Unit, main: Path, settings: bytes) -> str:
     return digest.hexdigest()
 
 
-def passes(unit: Unit, settings: bytes, cache: Path) -> bool:
+def passes(unit: Unit, settings: bytes, cache: Path, precompiled: Precompiled) -> bool:
     text, places = unit.joined()
     with tempfile.NamedTemporaryFile("w", suffix=unit.sources[0].suffix) as main:
         main.write(text)
@@ -75,8 +103,9 @@ def passes(unit: Unit, settings: bytes, cache: Path) -> bool:
         stamp = cache / fingerprint(unit, Path(main.name), settings)
         if stamp.exists():
             return True
+        flags = [*unit.flags, *precompiled.flags_for(unit)]
         result = subprocess.run(
-            [TIDY, "--quiet", f"--config-file={CONFIG}", main.name, "--", "-w", *unit.flags],
+            [TIDY, "--quiet", f"--config-file={CONFIG}", main.name, "--", "-w", *flags],
             capture_output=True,
             text=True,
             check=False,
@@ -131,8 +160,9 @@ def main() -> int:
     cache.mkdir(exist_ok=True)
     version = subprocess.check_output([TIDY, "--version"])
     settings = version + CONFIG.read_bytes()
-    with ThreadPoolExecutor(arguments.jobs) as pool:
-        results = list(pool.map(lambda unit: passes(unit, settings, cache), units))
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(arguments.jobs) as pool:
+        precompiled = Precompiled(folder)
+        results = list(pool.map(lambda unit: passes(unit, settings, cache, precompiled), units))
     counts = [len(unit.sources) for unit in units]
     passed = sum(count for count, result in zip(counts, results, strict=True) if result)
     print(f"clang-tidy: {passed} of {sum(counts)} files pass")
