@@ -17,6 +17,6 @@ target_link_options(worker PRIVATE -static)
 # This one shows that the whole library builds for Arm. It never runs, so it is not optimised.
 add_executable(whole_worker worker.cpp)
 target_link_libraries(whole_worker PRIVATE wingbeat::wingbeat)
-foreach(layer compat gpu_planner gpu_runtime giant signal)
+foreach(layer compat giant gpu_hip gpu_opencl gpu_planner gpu_runtime signal signal_loops)
   target_compile_options(wingbeat_${layer} PRIVATE -O0)
 endforeach()
