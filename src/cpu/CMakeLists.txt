@@ -10,6 +10,7 @@ wingbeat_layer(wingbeat_cpu
   planner/line_planner.cpp
   planner/measure.cpp
   planner/model.cpp
+  planner/pass_model.cpp
   planner/planner.cpp
   planner/r2r_planner.cpp
   reserve.cpp
@@ -17,6 +18,7 @@ wingbeat_layer(wingbeat_cpu
   steps/composites.cpp
   steps/folded_bluestein.cpp
   steps/four_step.cpp
+  steps/line_passes.cpp
   steps/r2r.cpp
   steps/rader_bluestein.cpp
   steps/range_guard.cpp
@@ -50,6 +52,7 @@ function(wingbeat_cpu_kernels target)
   wingbeat_layer(wingbeat_cpu_${target}
     kernels/passes.cpp
     kernels/lane_passes.cpp
+    kernels/split_passes.cpp
     kernels/shorts.cpp
     kernels/rows.cpp
     kernels/direct.cpp

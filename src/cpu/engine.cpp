@@ -70,7 +70,6 @@ class Program final : public core::Program {
   Program(StepPointer root, const Resources& resources, std::string choice,
           std::shared_ptr<Executor> executor)
       : root_(std::move(root)),
-        single_(root_->single_kernel()),
         stack_bytes_(workspace_of(*root_) == 0 ? static_cast<std::size_t>(root_->scratch_bytes())
                                                : 0),
         instruction_set_(resources.kernels.front()->name),
@@ -91,25 +90,16 @@ class Program final : public core::Program {
     return static_cast<std::size_t>(root_->table_bytes());
   }
   bool overwrites_input() const noexcept override { return overwrites_input_; }
+  Shortcut shortcut() const { return root_->shortcut(); }
 
   void run(const core::Operand& input, const core::Operand& output, std::byte* workspace,
            Stream /*stream*/) const override {
-    if (single_.kernel != nullptr) {
-      return single_.kernel(static_cast<const Byte*>(input.data), static_cast<Byte*>(output.data),
-                            1, 0, 0, single_.scale);
-    }
-    if (stack_bytes_ == 0) return root_->run(place_of(input), place_of(output), workspace);
-    run_on_stack(place_of(input), place_of(output));
+    auto* stack = static_cast<Byte*>(__builtin_alloca_with_align(stack_bytes_, 8 * cache_line));
+    root_->run(place_of(input), place_of(output), stack_bytes_ == 0 ? workspace : stack);
   }
 
  private:
-  [[gnu::noinline]] void run_on_stack(Place in, Place out) const {
-    root_->run(in, out,
-               static_cast<Byte*>(__builtin_alloca_with_align(stack_bytes_, 8 * cache_line)));
-  }
-
   StepPointer root_;
-  SingleKernel single_;
   std::size_t stack_bytes_;
   const char* instruction_set_;
   int threads_;
@@ -205,6 +195,11 @@ class Engine final : public core::Engine {
 };
 
 }  // namespace
+
+Shortcut shortcut_of(const core::Program* program) {
+  const auto* own = dynamic_cast<const Program*>(program);
+  return own == nullptr ? Shortcut{} : own->shortcut();
+}
 
 std::unique_ptr<const core::Engine> make_engine(std::string_view instruction_set) {
   return std::make_unique<const Engine>(instruction_set);

@@ -11,6 +11,7 @@
 #include "core/text.hpp"
 #include "cpu/engine.hpp"
 #include "cpu/reserve.hpp"
+#include "cpu/shortcut.hpp"
 #include "plan/engines.hpp"
 #include "plan/passes.hpp"
 #include "plan/signature.hpp"
@@ -100,6 +101,7 @@ struct Plan::State {
                             : 0),
         reserve(reserve_for(options, workspace_bytes)),
         runs_directly(device == Device::cpu() && workspace_bytes == 0),
+        shortcut(cpu::shortcut_of(program.get())),
         signature(problem, device, program && program->overwrites_input()) {}
 
   /// Takes every call; `Plan::execute` goes round it for the shortest.
@@ -127,6 +129,15 @@ struct Plan::State {
     }
   }
 
+  /// For plain views, where the plan `runs_directly`.
+  [[gnu::noinline]] void run(const View& input, const View& output) const {
+    try {
+      program->run(signature.input_operand(input), signature.output_operand(output), nullptr, {});
+    } catch (const std::bad_alloc&) {
+      throw_out_of_memory(problem, "running");
+    }
+  }
+
   Problem problem;
   core::Layout layout;
   Device device;
@@ -137,6 +148,7 @@ struct Plan::State {
   bridge::Reserve reserve;
   /// The engine has no workspace to find and nothing to copy.
   bool runs_directly;
+  cpu::Shortcut shortcut;
   plan::Signature signature;
 };
 
@@ -164,16 +176,15 @@ Plan::Plan(const Problem& problem, const PlanOptions& options) {
 
 void Plan::execute(const View& input, const View& output, const ExecuteOptions& options) const {
   const State& state = *state_;
-  if (!state.runs_directly || !state.signature.is_plain(input, output)) [[unlikely]] {
-    state.execute(input, output, options);
-    return;
+  if (state.signature.is_plain(input, output)) [[likely]] {
+    const auto bytes = [](const View& view) {
+      return static_cast<std::byte*>(const_cast<void*>(view.data()));
+    };
+    if (state.shortcut) [[likely]]
+      return state.shortcut(bytes(input), bytes(output));
+    if (state.runs_directly) return state.run(input, output);
   }
-  try {
-    state.program->run(state.signature.input_operand(input), state.signature.output_operand(output),
-                       nullptr, options.stream);
-  } catch (const std::bad_alloc&) {
-    throw_out_of_memory(state.problem, "running");
-  }
+  state.execute(input, output, options);
 }
 
 void Plan::execute(const View& data, const ExecuteOptions& options) const {

@@ -11,6 +11,8 @@ namespace {
 using core::concat;
 using core::refuse;
 
+static_assert(static_cast<unsigned>(MemorySpace::host) == 0);
+
 }  // namespace
 
 Signature::Signature(const Problem& problem, Device device, bool overwrites_input)
@@ -19,7 +21,7 @@ Signature::Signature(const Problem& problem, Device device, bool overwrites_inpu
 Signature::Signature(const Problem& problem, const core::Resolved& resolved, Device device,
                      bool overwrites_input)
     : in_place_(problem.is_in_place()),
-      host_only_(device.type() == Device::Type::cpu),
+      barred_spaces_(device.type() == Device::Type::cpu ? ~0U : 0),
       problem_(problem) {
   const auto describe = [&](const core::ResolvedSide& array, ElementType type, bool written,
                             const char* name) {
@@ -38,8 +40,11 @@ Signature::Signature(const Problem& problem, const core::Resolved& resolved, Dev
   };
   input_ = describe(resolved.input, problem.input_type(), overwrites_input && !in_place_, "input");
   output_ = describe(resolved.output, problem.output_type(), true, "output");
-  can_be_plain_ = !resolved.empty && !input_.split && !output_.split;
   if (resolved.empty) return;
+  misaligned_ = std::max(input_.real_bytes, output_.real_bytes) - 1;
+  least_distance_ = in_place_ ? 0 : input_.bytes;
+  if (!input_.split && !output_.split)
+    distances_ = in_place_ ? 1 : 1 - input_.bytes - output_.bytes;
   input_lattice_ = resolved.input.lattice();
   output_lattice_ = resolved.output.lattice();
 }
@@ -67,7 +72,7 @@ void Signature::check_side(const View& view, const ExpectedView& side) const {
                     ? "is const; pass memory that can be written"
                     : "is const, and this plan writes to it; plan without may_overwrite_input");
   }
-  if (host_only_ && view.space() != MemorySpace::host) {
+  if (barred_spaces_ != 0 && view.space() != MemorySpace::host) {
     refuse_view("is in device memory, and the plan is for the CPU; plan for that device");
   }
   if ((address_of(view.data()) | address_of(view.imaginary_data())) % side.real_bytes != 0) {

@@ -32,9 +32,12 @@ class Signature {
   bool is_plain(const View& input, const View& output) const noexcept {
     const std::uintptr_t from = address_of(input.data());
     const std::uintptr_t to = address_of(output.data());
-    return can_be_plain_ && fits(input, input_) && fits(output, output_) &&
-           ((from & (input_.real_bytes - 1)) | (to & (output_.real_bytes - 1))) == 0 &&
-           (in_place_ ? from == to : (from + input_.bytes <= to || to + output_.bytes <= from));
+    // A processor takes more of these operations in a cycle than it does branches.
+    const std::uintptr_t wrong =
+        misfit(input, input_) | misfit(output, output_) | ((from | to) & misaligned_);
+    return wrong == 0 && input.size() >= input_.size && output.size() >= output_.size &&
+           from != 0 && to != 0 && output.is_writable() && input.is_writable() >= input_.written &&
+           to - from - least_distance_ < distances_;
   }
 
   /// Throws InvalidArgument, naming the cause, unless the plan can run on these views.
@@ -63,10 +66,11 @@ class Signature {
     const char* name;
   };
 
-  bool fits(const View& view, const ExpectedView& side) const noexcept {
-    return view.type() == side.type && view.size() >= side.size && view.data() != nullptr &&
-           view.imaginary_data() == nullptr && (view.is_writable() || !side.written) &&
-           (view.space() == MemorySpace::host || !host_only_);
+  /// Zero for a view that is not split, with the right type in the right memory.
+  std::uintptr_t misfit(const View& view, const ExpectedView& side) const noexcept {
+    return address_of(view.imaginary_data()) |
+           ((static_cast<unsigned>(view.type()) ^ static_cast<unsigned>(side.type)) |
+            (static_cast<unsigned>(view.space()) & barred_spaces_));
   }
 
   static core::Operand operand(const View& view, const ExpectedView& side) noexcept {
@@ -86,8 +90,12 @@ class Signature {
   ExpectedView input_;
   ExpectedView output_;
   bool in_place_;
-  bool host_only_;
-  bool can_be_plain_;
+  unsigned barred_spaces_;
+  /// The bits that neither address of a plain call has.
+  std::uintptr_t misaligned_ = 0;
+  /// The range of distances from a plain input to its output, modulo the size of the address space.
+  std::uintptr_t least_distance_ = 0;
+  std::uintptr_t distances_ = 0;
   Problem problem_;
   core::Lattice input_lattice_;
   core::Lattice output_lattice_;

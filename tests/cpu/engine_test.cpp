@@ -14,6 +14,8 @@
 #include <wingbeat/kernel/detail/sixteen_bits.hpp>
 #include <wingbeat/wingbeat.hpp>
 
+#include "core/roots.hpp"
+#include "core/text.hpp"
 #include "cpu/instruction_set.hpp"
 #include "cpu/memory.hpp"
 #include "cpu/steps/step.hpp"
@@ -292,15 +294,48 @@ TEST(Cpu, LongLineUnderACapIsTransposedWhereItLies) {
   const std::size_t cap = 100 << 10;
   // Square, oblong and coprime matrices, one with a large prime, and the real transforms over them.
   for (const char* problem :
-       {"c2c:f64:65536:inplace", "c2c:f32:131072:inplace:inverse",
-        "c2c:f64:30030:inplace:norm=ortho", "c2c:f32:100000:b2:inplace", "c2c:f64:37888:inplace",
-        "r2c:f64:98304:inplace", "c2r:f32:120000:inplace", "c2r:f64:262144", "c2r:f32:60060"}) {
+       {"c2c:f64:69696:inplace", "c2c:f32:139392:inplace:inverse",
+        "c2c:f64:30030:inplace:norm=ortho", "c2c:f32:110000:b2:inplace", "c2c:f64:37888:inplace",
+        "r2c:f64:90112:inplace", "c2r:f32:130000:inplace", "c2r:f64:270336", "c2r:f32:60060"}) {
     for (const int threads : {1, 3}) {
       ASSERT_GT(Plan(Problem::parse(problem)).workspace_bytes(), cap) << problem;
       Target target({.threads = threads, .max_workspace_bytes = threads * cap / 2 + cap / 2});
       EXPECT_TRUE(check(target, problem));
     }
   }
+}
+
+TEST(Cpu, SmoothLongLineInPlaceTakesASmallPartOfACopy) {
+  for (const char* problem :
+       {"c2c:f64:65536:inplace", "c2c:f32:131072:inplace:inverse", "c2c:f32:100000:b2:inplace",
+        "r2c:f64:98304:inplace", "c2r:f32:120000:inplace", "c2r:f64:262144"}) {
+    Target target({.threads = 1, .max_workspace_bytes = 80 << 10});
+    EXPECT_TRUE(check(target, problem));
+  }
+  if (cpu::kernels_of(cpu::engine().info().architecture, Precision::f32).front()->split == nullptr)
+    GTEST_SKIP() << "this instruction set has no passes over one line";
+  for (const char* spelling : {"c2c:f32:4194304:inplace", "c2c:f64:1000000:inplace:inverse",
+                               "r2c:f64:3145728:inplace", "c2r:f32:8388608"}) {
+    const Problem problem = Problem::parse(spelling);
+    EXPECT_LT(Plan(problem, {.threads = 1}).workspace_bytes(),
+              static_cast<std::size_t>(problem.output_size()) / 2)
+        << spelling;
+  }
+}
+
+// The longest passes have no table, and work out their twiddles as they go.
+TEST(Cpu, VeryLongLineFindsATone) {
+  const Extent length = Extent{3} << 20;
+  const Extent bin = 1234567;
+  const core::UnitRoots<double> roots(length);
+  Signal data(static_cast<std::size_t>(length));
+  for (Extent i = 0; auto& value : data) value = roots(i++ * bin % length);
+  Plan(Problem::parse(core::concat("c2c:f64:", length, ":inverse:inplace")), {.threads = 2})
+      .execute(data);
+  data[bin] -= 1;
+  double error = 0;
+  for (const auto& value : data) error += std::norm(value);
+  EXPECT_LT(std::sqrt(error), 1e-15);
 }
 
 TEST(Cpu, LengthBeyondAnyMemoryIsRefusedAtOnce) {

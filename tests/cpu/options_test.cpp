@@ -19,8 +19,9 @@ using core::concat;
 class Options : public testing::TestWithParam<std::string> {
  protected:
   /// Checks the plans that differ from the hinted one in one decision, and for an axis, those that
-  /// differ from these in one more.
-  void check_options(const std::string& spelling, int threads = 1, const std::string& hint = {}) {
+  /// differ from these in one more. Only options that start with `method` count.
+  void check_options(const std::string& spelling, int threads = 1, const std::string& hint = {},
+                     std::string_view method = {}) {
     const core::Geometry geometry = core::lay_out(Problem::parse(spelling)).geometry;
     cpu::Choices choices(hint);
     cpu::plan_steps(geometry, {cpu::kernels_of(GetParam(), geometry.precision), {threads}},
@@ -29,6 +30,7 @@ class Options : public testing::TestWithParam<std::string> {
     for (const cpu::Choices::Decision& decision : choices.decisions()) {
       if (hint.starts_with(decision.subject + "=")) continue;
       for (std::size_t i = 1; i < decision.options.size(); ++i) {
+        if (!decision.options[i].starts_with(method)) continue;
         const std::string forced = concat(decision.subject, "=", decision.options[i], ",", hint);
         if (hint.empty() && decision.subject.starts_with("axis") && geometry.axes.size() == 1) {
           check_options(spelling, threads, forced);
@@ -81,6 +83,24 @@ TEST_P(Options, EveryRadixIsRightInEveryPlace) {
       }
     }
   }
+}
+
+TEST_P(Options, EveryPassIsRightWithinALeafAndAboveIt) {
+  for (const int radix : {3, 4, 5, 6, 7, 8, 9, 10, 16}) {
+    for (const int factor : {48, 16 * radix * radix, 2048}) {
+      check_options(concat("c2c:f32:", factor * radix, ":inverse"), 1, {}, "passes");
+      check_options(concat("c2c:f64:", factor * radix, ":inplace"), 1, {}, "passes");
+    }
+  }
+}
+
+// Squares in long cycles and in pairs, tiles with columns left over, and a c2r in its output.
+TEST_P(Options, PassesAreRightForLongLines) {
+  for (const char* problem :
+       {"c2c:f32:241920:inplace:inverse", "c2c:f64:131072:inplace", "c2r:f32:393216"}) {
+    check_options(problem, 1, {}, "passes");
+  }
+  check_options("c2c:f32:226800:norm=ortho", 3, {}, "passes");
 }
 
 TEST_P(Options, AllAreRightForRaggedBatches) {

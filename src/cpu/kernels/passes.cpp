@@ -121,7 +121,8 @@ void add_radix(Kernels& kernels) {
   kernels.twiddled[Radix] = twiddled<P, Radix>;
   constexpr bool large_prime =
       shared::smallest_prime_factor(Radix) > (register_bytes > 16 ? 19 : 7);
-  if constexpr (Radix >= P::lanes && Radix > 1 && !large_prime)
+  // The passes over one line serve the multiples of the largest radix better.
+  if constexpr (Radix >= P::lanes && Radix > 1 && Radix < max_radix && !large_prime)
     kernels.transposed[Radix] = transposed<P, Radix>;
 }
 

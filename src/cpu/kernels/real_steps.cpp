@@ -18,38 +18,60 @@ WINGBEAT_INLINE void mirror_range(const Mirror& mirror, const Byte* in, Byte* ou
   const Byte* factor = mirror.factor;
   const auto scale = static_cast<T>(mirror.scale);
 
-  const auto step = [&]<class Q, bool AtZero>(Index k) WINGBEAT_LAMBDA {
-    const Index back_offset = (half - k - (Q::lanes - 1)) * size;
-    Q front = Q::load(in + k * size);
-    Q back;
-    if (!AtZero) {
-      back = reversed(Q::load(in + back_offset));
-    } else if (mirror.to_real) {
-      front = with_real_first_lane(front);
-      back = with_real_first_lane(reversed(Q::load(in + back_offset)));
-    } else {
-      // The complex transform is periodic, so its bin h is its bin 0.
-      back.v = shuffle<pick::Mirrored>(front.v, Q::load(in + back_offset - size).v);
-    }
-    mirror_pair(front, back, scale, [&](Q x) WINGBEAT_LAMBDA {
-      x = x * TwiddleOf<Q>::load(twiddles + (k - first) * size);
-      return Factored ? x * TwiddleOf<Q>::broadcast(factor) : x;
-    });
-    reversed(back).store(out + back_offset);
-    front.store(out + k * size);
-    return k + Q::lanes;
+  // As `mirror_pair`, with the last conjugate folded into the signs of a product.
+  const auto pair = [&]<class Q>(Index k, Q front, Q back) WINGBEAT_LAMBDA {
+    const Q sum = front + conj(back);
+    Q odd = (front - conj(back)) * TwiddleOf<Q>::load(twiddles + (k - first) * size);
+    if (Factored) odd = odd * TwiddleOf<Q>::broadcast(factor);
+    (sum * scale + odd).store(out + k * size);
+    return Q{multiply_subtract_add<T, Q::lanes>(sum.v, Q::pairs(scale, -scale), odd.v)};
   };
 
-  // A vector may overlap its own mirror image, but nothing that is already done.
-  const Index end = least(last, (half + 1 - P::lanes) / 2 + 1);
+  // The complex transform has no bin h: it is periodic.
   using One = Packed<T, 1>;
+  const bool is_real = first == 0 && mirror.to_real;
+  const Byte* edge = in + (first == 0 && !mirror.to_real ? 0 : half - first) * size;
+  const auto begin = [&]<class Q>(Q back) WINGBEAT_LAMBDA {
+    const Q front = Q::load(in + first * size);
+    back = is_real ? pair(first, with_real_first_lane(front), with_real_first_lane(back))
+                   : pair(first, front, back);
+    if (!is_real) write(out + (half - first) * size, __builtin_shufflevector(back.v, back.v, 0, 1));
+    return back;
+  };
+
+  // The images of a vector start one bin past a vector of the line. So that loads and stores stay
+  // aligned, that bin is carried from each turn to the next.
+  const auto below = [&](Index k) WINGBEAT_LAMBDA {
+    return P{held(P::load(in + (half - k - P::lanes) * size).v)};
+  };
+  const Index end = least(last, half / 2 + 1) - P::lanes;
   Index k = first;
-  if (k == 0) {
-    k = half >= P::lanes ? step.template operator()<P, true>(0)
-                         : step.template operator()<One, true>(0);
+  if (k < end) {
+    P carried = below(k);
+    P done = begin(mirrored(P::broadcast(edge), carried));
+#pragma GCC unroll 2
+    for (k += P::lanes; k < end; k += P::lanes) {
+      const P next = below(k);
+      const P back = pair(k, P{held(P::load(in + k * size).v)}, mirrored(carried, next));
+      mirrored(back, done).store(out + (half - k) * size);
+      carried = next;
+      done = back;
+    }
+    mirrored(carried, done).store(out + (half - k) * size);
+  } else {
+    begin(One::load(edge));
+    ++k;
   }
-  while (k < end) k = step.template operator()<P, false>(k);
-  while (k < last) k = step.template operator()<One, false>(k);
+
+  const auto step = [&]<class Q>() WINGBEAT_LAMBDA {
+    const Index place = (half - k - (Q::lanes - 1)) * size;
+    const Q back = pair(k, Q::load(in + k * size), reversed(Q::load(in + place)));
+    reversed(back).store(out + place);
+    k += Q::lanes;
+  };
+  // A vector may overlap its own mirror image, but nothing that is already done.
+  while (k < least(last, (half + 1 - P::lanes) / 2 + 1)) step.template operator()<P>();
+  while (k < last) step.template operator()<One>();
 }
 
 template <class P>

@@ -71,8 +71,37 @@ WINGBEAT_INLINE void line_dft(const Load& load, const Store& store) {
 template <class T, int N, int Sign>
 WINGBEAT_INLINE void complex_line(const Byte* in, Byte* out, T scale) {
   using P = Packed<T, lanes_for<T>(N)>;
-  line_dft<N, Sign, P>([&](int i) WINGBEAT_LAMBDA { return P::load(in + i * P::bytes) * scale; },
-                       [&](int i, P z) WINGBEAT_LAMBDA { z.store(out + i * P::bytes); });
+  const auto load = [&](int i) WINGBEAT_LAMBDA { return P::load(in + i * P::bytes); };
+  const auto store = [&](int i, P z) WINGBEAT_LAMBDA { z.store(out + i * P::bytes); };
+  // A forward transform seldom has a scale, whose products would be a tenth of its time.
+  if (Sign < 0 && scale != 1) [[unlikely]] {
+    for (int i = 0; i < N / P::lanes; ++i) store(i, load(i) * scale);
+    in = out;
+  }
+  line_dft<N, Sign, P>([&](int i) WINGBEAT_LAMBDA { return Sign < 0 ? load(i) : load(i) * scale; },
+                       store);
+}
+
+/// The step between the bins of a real line of N and those of a complex one of N / 2, in vectors
+/// from `load(i)` to `store(i, vector)`. Bin N / 2 is lane 0 of `edge`, and of the result.
+template <int N, int Sign, class P, class Load, class Store>
+WINGBEAT_INLINE P mirror_vectors(P edge, const Load& load, const Store& store) {
+  constexpr int L = P::lanes;
+  constexpr int vectors = N / 2 / L;
+  P images[vectors / 2];
+  unroll<vectors / 2>([&]<int i>() WINGBEAT_LAMBDA {
+    const P below = load(vectors - 1 - i);
+    const P mirror = conj(mirrored(edge, below));
+    const P front = load(i);
+    const P even = front + mirror;
+    const P odd = rotate_lanes<Sign*(i * L + N / 4), Sign, N>(front - mirror);
+    store(i, even + odd);
+    images[i].v = multiply_subtract_add<typename P::Scalar, L>(even.v, P::pairs(1, -1), odd.v);
+    if constexpr (i > 0) store(vectors - i, mirrored(images[i], images[i - 1]));
+    edge = below;
+  });
+  store(vectors / 2, mirrored(P{edge.v * P::pairs(2, -2)}, images[vectors / 2 - 1]));
+  return images[0];
 }
 
 /// Whether a real line of n goes through a complex one of n / 2. Otherwise its code is scalar.
@@ -89,16 +118,10 @@ WINGBEAT_INLINE void real_line(const Byte* in, Byte* out, T scale) {
     line_dft<N / 2, -1, P>([&](int i)
                                WINGBEAT_LAMBDA { return P::load(in + i * P::bytes) * (scale / 2); },
                            [&](int i, P x) WINGBEAT_LAMBDA { z[i] = x; });
-    unroll<vectors / 2>([&]<int i>() WINGBEAT_LAMBDA {
-      const P mirror =
-          conj(P{shuffle<pick::Mirrored>(z[(vectors - i) % vectors].v, z[vectors - 1 - i].v)});
-      const P even = z[i] + mirror;
-      const P odd = rotate_lanes<-i * L - N / 4, -1, N>(z[i] - mirror);
-      (even + odd).store(out + i * P::bytes);
-      reversed(conj(even - odd)).store(out + (N / 2 - i * L - (L - 1)) * size);
-    });
-    const auto middle = z[vectors / 2].v * P::pairs(2, -2);
-    Packed<T, 1>{__builtin_shufflevector(middle, middle, 0, 1)}.store(out + N / 4 * size);
+    const P last = mirror_vectors<N, -1>(
+        z[0], [&](int i) WINGBEAT_LAMBDA { return z[i]; },
+        [&](int i, P x) WINGBEAT_LAMBDA { x.store(out + i * P::bytes); });
+    write(out + N / 2 * size, __builtin_shufflevector(last.v, last.v, 0, 1));
   } else {
     T x[N];
     shared::Complex<T> bins[N / 2 + 1];
@@ -119,16 +142,13 @@ WINGBEAT_INLINE void hermitian_line(const Byte* in, Byte* out, T scale) {
     constexpr int L = P::lanes;
     constexpr int vectors = N / 2 / L;
     P z[vectors];
-    unroll<vectors>([&]<int i>() WINGBEAT_LAMBDA {
-      P bins = P::load(in + i * P::bytes);
-      P mirror = reversed(P::load(in + (N / 2 - i * L - (L - 1)) * size));
-      if constexpr (i == 0) {
-        bins = with_real_first_lane(bins);
-        mirror = with_real_first_lane(mirror);
-      }
-      mirror = conj(mirror);
-      z[i] = (bins + mirror + rotate_lanes<i * L + N / 4, 1, N>(bins - mirror)) * scale;
-    });
+    mirror_vectors<N, 1>(
+        real_part(P::broadcast(in + N / 2 * size)) * scale,
+        [&](int i) WINGBEAT_LAMBDA {
+          const P bins = P::load(in + i * P::bytes);
+          return (i == 0 ? with_real_first_lane(bins) : bins) * scale;
+        },
+        [&](int i, P x) WINGBEAT_LAMBDA { z[i] = x; });
     line_dft<N / 2, 1, P>([&](int i) WINGBEAT_LAMBDA { return z[i]; },
                           [&](int i, P x) WINGBEAT_LAMBDA { x.store(out + i * P::bytes); });
   } else {

@@ -26,6 +26,7 @@ void fill(Kernels& f32, Kernels& f64) {
   describe<double>(f64);
   add_passes(f32, f64);
   add_lane_passes(f64);
+  add_split_passes(f32, f64);
   add_shorts(f32, f64);
   add_rows(f32, f64);
   add_direct(f32, f64);

@@ -108,7 +108,36 @@ struct TransposedStore {
   const Byte* by_plane = nullptr;
 };
 
+/// The first pass over a line: butterflies on adjacent columns, each of which is stored as a run of
+/// split vectors. A split vector is a register of real parts, and then one of imaginary parts.
+struct Scatter {
+  /// As in `Pass`.
+  Index in_wrap = 0;
+  Index in_leg = 0;
+  Index rows = 1;
+  Index in_row = 0;
+  /// A run goes to the sum of its row's place and its column's.
+  const Index* row_places = nullptr;
+};
+
+/// Unless `ahead` is 0, the cache is asked for the input that lies so much further on.
+using ScatterKernel = void (*)(const Scatter& scatter, const Byte* in, Byte* out,
+                               const Index* column_places, Index columns, Index ahead);
+
+/// A later pass: twiddles and then butterflies on split vectors, in blocks that share the twiddles.
+struct SplitPass {
+  Index blocks = 1;
+  Index butterflies = 1;
+  Index leg = 0;
+  /// Leg 0 has a twiddle too, which all butterflies share. It lies before the first of theirs.
+  bool twiddles_first_leg = false;
+};
+
+/// Works in place, but a line's last pass has one block, and interleaves its results into `out`.
+using SplitKernel = void (*)(const SplitPass& pass, Byte* data, Byte* out, const Byte* twiddles);
+
 /// The step between a complex transform of length h and a real one of 2 h, for bins k and h - k.
+/// Going `to_real`, a line gets no bin h.
 struct Mirror {
   Index half_length = 0;
   /// One for each k from `first`.
@@ -214,6 +243,18 @@ struct Kernels {
   };
   SixteenBits half;
   SixteenBits bfloat16;
+
+  /// By radix: the passes over one line.
+  ScatterKernel scatter[max_radix + 1] = {};
+  /// Their twiddles are split vectors, or single numbers that all lanes share.
+  struct SplitKernels {
+    SplitKernel by_lane = nullptr;
+    SplitKernel shared = nullptr;
+  };
+  SplitKernels middle_pass[max_radix + 1] = {};
+  SplitKernels last_pass[max_radix + 1] = {};
+  /// Turns interleaved numbers into split vectors.
+  void (*split)(Byte* data, Index bytes) = nullptr;
 };
 
 // Each fills in the tables of one instruction set, and may run only where that set does.

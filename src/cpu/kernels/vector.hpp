@@ -56,6 +56,15 @@ WINGBEAT_INLINE T opaque(T value) {
   return value;
 }
 
+/// Keeps a vector in a register, where the compiler would load it again for each use.
+template <class V>
+WINGBEAT_INLINE V held(V vector) {
+#if defined(__AVX2__)
+  asm("" : "+v"(vector));
+#endif
+  return vector;
+}
+
 template <class T>
 WINGBEAT_INLINE T read(const Byte* from) {
   T value;
@@ -90,7 +99,6 @@ struct Imaginaries { static constexpr int from(int i, int n) { return i % 2 * n 
 struct RealTwice { static constexpr int from(int i, int /*n*/) { return i & ~1; } };
 struct ImaginaryTwice { static constexpr int from(int i, int /*n*/) { return i | 1; } };
 struct Reversed { static constexpr int from(int i, int n) { return (n - 1 - i) ^ 1; } };
-/// Lane 0 of a, then the lanes of b from the last down to lane 1.
 struct Mirrored { static constexpr int from(int i, int n) { return i < 2 ? i : (2 * n + 1 - i) ^ 1; } };
 struct EvenPairs { static constexpr int from(int i, int /*n*/) { return i / 2 * 4 + i % 2; } };
 struct OddPairs { static constexpr int from(int i, int /*n*/) { return i / 2 * 4 + i % 2 + 2; } };
@@ -248,6 +256,22 @@ WINGBEAT_INLINE P reversed(P a) {
   }
 #endif
   return {shuffle<pick::Reversed>(a.v, a.v)};
+}
+
+/// Lane 0 of a, then the lanes of b from the last down to lane 1.
+template <class P>
+WINGBEAT_INLINE P mirrored(P a, P b) {
+#if defined(__AVX2__)
+  // Compilers move lanes between the halves of a vector more often than this, which is slow.
+  if constexpr (P::bytes == 32) {
+    auto words = held(_mm256_blend_pd(__m256d(b.v), __m256d(a.v), P::lanes == 2 ? 3 : 1));
+    if constexpr (P::lanes == 4)
+      words =
+          _mm256_blend_pd(words, held(_mm256_permute2f128_pd(__m256d(b.v), __m256d(b.v), 1)), 10);
+    return {typename P::Vector(words)};
+  }
+#endif
+  return {shuffle<pick::Mirrored>(a.v, b.v)};
 }
 
 template <class P>

@@ -48,6 +48,10 @@ double shuffles_to_transpose(const Kernels& kernels) {
   return std::countr_zero(static_cast<unsigned>(kernels.lanes));
 }
 
+double packed_operations(Extent radix) {
+  return operations_by_radix[static_cast<std::size_t>(radix)];
+}
+
 double lines_in_vector(const Kernels& kernels) { return real(kernels.vector_bytes) / cache_line; }
 
 double Costs::butterfly(const Kernels& kernels, Extent radix, double extra) const {
@@ -87,6 +91,8 @@ bool transposes_into_output(const Kernels& kernels, Extent first, Index bytes) {
   return 4 * bytes > (first % kernels.lanes == 0 ? caches().l1 : caches().l2);
 }
 
+bool is_long(Index bytes) { return 2 * bytes > caches().l2; }
+
 const Costs& costs_of(const Kernels& widest) {
   static constexpr Costs whole_lines;
   // Fitted on an AMD Zen 3. A line that is loaded for one vector must stay for the next, in a cache
@@ -116,6 +122,8 @@ const Costs& costs_of(const Kernels& widest) {
                                         .fused_spill = 0.5,
                                         .tiled_transpose = 1.8,
                                         .tiled_transpose_misses = 2.6,
+                                        .pass_instruction = 0.32,
+                                        .crowded_pass = 6,
                                         .direct = 1.2,
                                         .row_moves = 1.3,
                                         .tile_moves = 1.8,

@@ -14,6 +14,7 @@ enum class Method {
   // For one line.
   registers,
   direct,
+  passes,
   fused_four_step,
   four_step,
   real_four_step,
@@ -36,9 +37,9 @@ struct Option {
   double cost = 0;
   Method method = Method::registers;
   const Kernels* kernels = nullptr;
-  /// The first factor of a split, the length of a convolution, or the loop that fills the lanes.
+  /// The first radix or factor, the length of a convolution, or the loop that fills the lanes.
   Extent number = 0;
-  /// The length of the rows into which a convolution is folded.
+  /// The length of the rows into which a convolution is folded, or `PassShape::square`.
   Extent row = 0;
 };
 
@@ -69,6 +70,9 @@ double lines_in_vector(const Kernels& kernels);
 
 /// For each vector of a transpose.
 double shuffles_to_transpose(const Kernels& kernels);
+
+/// The vector operations of a butterfly on interleaved numbers.
+double packed_operations(Extent radix);
 
 /// The terms that were fitted to measurements. Those for memory are for a cache line, and the rest
 /// are for a vector. The defaults are for vectors of a whole line, and come from an AMD Zen 5.
@@ -112,6 +116,11 @@ struct Costs {
   double tiled_transpose = 0.7;
   double tiled_transpose_misses = 0;
 
+  // The passes over a line: an instruction, a factor on their misses, and legs that overfill a set.
+  double pass_instruction = 0.33;
+  double pass_misses = 0.6;
+  double crowded_pass = 0.7;
+
   // Factors on whole methods, or on the moves that are their own.
   double direct = 1;
   double row_moves = 1;
@@ -145,6 +154,9 @@ const Costs& costs_of(const Kernels& widest);
 /// Whether the transposed matrix of a line out of place goes to its output, and not to workspace.
 /// Workspace is aligned and padded, but is one more array to keep in cache.
 bool transposes_into_output(const Kernels& kernels, Extent first, Index bytes);
+
+/// Whether a line is too long to share the second-level cache with a copy of itself.
+bool is_long(Index bytes);
 
 /// Lengths from `least` on that are worth padding to: powers of two times small odd numbers.
 std::vector<Extent> padded_lengths(Extent least);

@@ -21,9 +21,9 @@ constexpr std::size_t most_options = 12;
 constexpr Index bytes_for_a_thread = Index{192} << 10;
 
 std::string name_of(const Option& option) {
-  static constexpr const char* names[] = {"registers", "direct",  "fused",   "split",     "real",
-                                          "half",      "hartley", "rader",   "bluestein", "folded",
-                                          "lines",     "rows",    "columns", "tiles",     "radix"};
+  static constexpr const char* names[] = {
+      "registers", "direct",    "passes", "fused", "split", "real",    "half",  "hartley",
+      "rader",     "bluestein", "folded", "lines", "rows",  "columns", "tiles", "radix"};
   return concat(names[static_cast<int>(option.method)], option.number,
                 option.row > 0 ? concat("r", option.row) : "", "/", option.kernels->name);
 }
@@ -72,22 +72,33 @@ StepPointer LinePlanner::plan_line(const Transform& transform, int threads) {
   const Extent n = transform.length;
   const Index bytes = transform.input_bytes(model_.widest());
   threads = threads_for_bytes(bytes, threads);
-  const Option option = choose(concat(transform.kind == Kind::c2c ? "line" : "real", n),
-                               model_.line_options(transform, threads > 1));
-  const Kernels& kernels = *option.kernels;
   const bool may_copy = bytes <= resources_.longest_copy;
+  Options options = model_.line_options(transform, threads > 1);
+  if (transform.in_place && !may_copy) {
+    // These copy the line, or a square of it.
+    std::erase_if(options, [&](const Option& option) {
+      const Extent copied = option.row == 0 ? n : option.row * option.row;
+      return option.method == Method::passes &&
+             copied * option.kernels->complex_bytes > resources_.longest_copy;
+    });
+  }
+  const Option option = choose(concat(transform.kind == Kind::c2c ? "line" : "real", n), options);
+  const Kernels& kernels = *option.kernels;
   const auto forward = [&] { return plan_line({.length = option.number}, threads); };
   switch (option.method) {
     case Method::registers:
       return make_short_line(kernels, short_kernel(kernels.shorts, transform), transform);
     case Method::direct:
       return make_direct(kernels, transform);
+    case Method::passes:
+      return make_line_passes(model_.passes().shape(option, n), transform, team(threads));
     case Method::half_length: {
       const bool r2c = transform.kind == Kind::r2c;
-      const Transform half{Kind::c2c, n / 2, transform.sign, r2c ? 0.5 : 1,
-                           r2c ? transform.in_place : !may_copy};
+      Transform half{Kind::c2c, n / 2, transform.sign, r2c ? 0.5 : 1, !r2c || transform.in_place};
+      // A c2r transform works in its output where that spares it a copy of the line.
+      if (!r2c && may_copy) half.in_place = model_.needs_no_copy(half, threads > 1);
       return make_half_length(kernels, transform, plan_line(half, threads), team(threads),
-                              !may_copy);
+                              half.in_place);
     }
     case Method::hartley:
       return make_hartley(kernels, transform,

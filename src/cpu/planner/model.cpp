@@ -176,6 +176,7 @@ Options Model::line_options(const Transform& transform, bool threaded) {
         {2 * call_cycles + costs_.direct * real(n / 2) * each, Method::direct, &kernels});
   }
   if (transform.kind == Kind::c2c) {
+    for (const Kernels* set : kernels_) passes_.add_options(options, *set, transform);
     add_four_steps(options, n, threaded);
     add_convolutions(options, transform);
   } else if (n % 2 == 0) {
@@ -187,6 +188,12 @@ Options Model::line_options(const Transform& transform, bool threaded) {
     add_convolutions(options, transform);
   }
   return sorted(std::move(options));
+}
+
+bool Model::needs_no_copy(const Transform& transform, bool threaded) {
+  if (!is_long(transform.input_bytes(widest()))) return false;
+  const Option best = line_options(transform, threaded).front();
+  return best.method == Method::passes && best.row > 0;
 }
 
 double Model::line_cost(Kind kind, Extent length) {

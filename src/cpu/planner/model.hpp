@@ -7,6 +7,7 @@
 
 #include "cpu/instruction_set.hpp"
 #include "cpu/planner/column_model.hpp"
+#include "cpu/planner/pass_model.hpp"
 #include "cpu/steps/sweeps.hpp"
 
 namespace wingbeat::cpu {
@@ -16,15 +17,21 @@ namespace wingbeat::cpu {
 class Model {
  public:
   explicit Model(KernelSet kernels)
-      : kernels_(std::move(kernels)), costs_(costs_of(widest())), columns_(costs_) {}
+      : kernels_(std::move(kernels)),
+        costs_(costs_of(widest())),
+        columns_(costs_),
+        passes_(costs_) {}
 
   const Kernels& widest() const { return *kernels_.front(); }
 
   const Costs& costs() const { return costs_; }
   ColumnModel& columns() { return columns_; }
+  PassModel& passes() { return passes_; }
 
   /// For one contiguous line.
   Options line_options(const Transform& transform, bool threaded);
+  /// Whether the best way to do a line in place takes a small part of it as workspace.
+  bool needs_no_copy(const Transform& transform, bool threaded);
   /// For the lines of one axis.
   Options axis_options(const Transform& transform, const AxisLayout& layout,
                        const std::vector<Loop>& loops);
@@ -40,6 +47,7 @@ class Model {
   KernelSet kernels_;
   const Costs& costs_;
   ColumnModel columns_;
+  PassModel passes_;
   std::map<std::tuple<Kind, Extent>, double> lines_;
 };
 

@@ -12,6 +12,18 @@ StepPointer make_short_line(const Kernels& kernels, ShortKernel kernel, const Tr
 /// A transform of a short length, by direct sums.
 StepPointer make_direct(const Kernels& kernels, const Transform& transform);
 
+/// A line in passes of Cooley and Tukey's, by decimation in time.
+struct PassShape {
+  const Kernels* kernels = nullptr;
+  /// Two or more, in their order. The first is a whole number of split vectors.
+  std::vector<Extent> radices;
+  /// For a line in place with no copy, the product of the first few radices and also of the last
+  /// few; otherwise 0.
+  Extent square = 0;
+};
+
+StepPointer make_line_passes(const PassShape& shape, const Transform& transform, Team team);
+
 /// A line as a matrix: transforms of its columns, twiddles, a transposition, and transforms of the
 /// new columns.
 struct FourStepShape {

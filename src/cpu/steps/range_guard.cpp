@@ -173,6 +173,7 @@ class RangeGuard final : public Step {
   RangeGuard(StepPointer step, const core::Geometry& geometry, bool watches, bool keeps_input,
              Team team, bool real_time)
       : step_(std::move(step)),
+        to_step_(step_->shortcut()),
         watches_(watches),
         keeps_input_(keeps_input),
         team_(team),
@@ -212,11 +213,26 @@ class RangeGuard final : public Step {
     if (!done && !watches_) step_->run(in, out, scratch);
   }
 
+  void run_alone(Byte* in, Byte* out) const {
+    const T level = sampled_level(in);
+    level >= faint_&& level <= gain ? to_step_(in, out) : run_on_stack(in, out);
+  }
+  Shortcut shortcut() const override {
+    return to_step_ && !watches_ && !scanned_ ? shortcut_to(this) : Shortcut{};
+  }
+
   Trips trips() const override { return step_->trips(); }
 
  private:
   static constexpr T infinity = std::numeric_limits<T>::infinity();
   static constexpr T gain = sizeof(T) == sizeof(float) ? 0x1p64 : 0x1p512;
+
+  T sampled_level(const Byte* transform) const {
+    const T* first = reinterpret_cast<const T*>(transform);
+    T level = 0;
+    for (const Extent offset : samples_) level = std::max(level, std::abs(first[offset]));
+    return level;
+  }
 
   /// The factor on one transform's input, which depends on no other's.
   ///
@@ -226,9 +242,7 @@ class RangeGuard final : public Step {
   T factor_of(Place in, Place out, Extent index, bool overflowed) const {
     const Loop at = offset_at(loops_, index);
     if (overflowed && watches_ && output_.peak(out + at.out, infinity) == infinity) return 1 / gain;
-    const T* first = reinterpret_cast<const T*>(in.re + at.in);
-    T level = 0;
-    for (const Extent offset : samples_) level = std::max(level, std::abs(first[offset]));
+    T level = sampled_level(in.re + at.in);
     if (level < faint_ || overflowed) [[unlikely]] {
       level = input_.peak(in + at.in, overflowed && !watches_ ? infinity : faint_);
       if (level > 0 && level < faint_) return gain;
@@ -283,6 +297,7 @@ class RangeGuard final : public Step {
   }
 
   StepPointer step_;
+  Shortcut to_step_;
   /// The step runs first, under a watch on the flags. Otherwise its input is sampled first.
   bool watches_;
   bool keeps_input_;

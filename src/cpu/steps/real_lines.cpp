@@ -2,7 +2,6 @@
 // (Cooley, Lewis and Welch 1970), and a c2r of odd length as a Hartley transform (Bracewell 1983).
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "cpu/steps/lines.hpp"
@@ -17,7 +16,11 @@ class HalfLength final : public Step {
  public:
   HalfLength(const Kernels& kernels, const Transform& transform, StepPointer half, Team team,
              bool in_output)
-      : kernels_(kernels), half_(std::move(half)), team_(team), transform_(transform) {
+      : kernels_(kernels),
+        half_(std::move(half)),
+        to_half_(half_->shortcut()),
+        team_(team),
+        transform_(transform) {
     // A long line is cut into pieces that share one table, each with a factor of its own.
     const Extent pairs = transform.length / 4 + 1;
     const Extent longest = core::round_up(caches().l2 / 8 / kernels.complex_bytes, kernels.lanes);
@@ -33,10 +36,7 @@ class HalfLength final : public Step {
       Byte* next = factors_.data();
       for (Extent i = 0; i < pieces_; ++i) next = roots.write(next, i * piece_);
     }
-    if (mirror_.to_real && in_output) {
-      mirror_.first = 1;
-      mirror_.twiddles += kernels.complex_bytes;
-    } else if (mirror_.to_real) {
+    if (mirror_.to_real && !in_output) {
       line_bytes_ = core::round_up(transform.input_bytes(kernels), cache_line);
     }
     set_bytes(line_bytes_ + half_->scratch_bytes(),
@@ -44,17 +44,22 @@ class HalfLength final : public Step {
   }
 
   void run(Place in, Place out, Byte* scratch) const override {
-    if (mirror_.first == 1) {
-      mirror_ends(in.re, out.re);
-      mirror(in.re, out.re);
-      half_->run(out, out, scratch);
-    } else if (mirror_.to_real) {
-      mirror(in.re, scratch);
-      half_->run(scratch, out, scratch + line_bytes_);
+    if (mirror_.to_real) {
+      Byte* line = line_bytes_ > 0 ? scratch : out.re;
+      mirror(in.re, line);
+      half_->run(line, out, scratch + line_bytes_);
     } else {
       half_->run(in, out, scratch);
       mirror(out.re, out.re);
     }
+  }
+
+  void run_alone(Byte* in, Byte* out) const {
+    to_half_(in, out);
+    kernels_.mirror_line(mirror_, out, out);
+  }
+  Shortcut shortcut() const override {
+    return to_half_ && !mirror_.to_real && pieces_ == 1 ? shortcut_to(this) : Shortcut{};
   }
 
   Trips trips() const override {
@@ -74,24 +79,12 @@ class HalfLength final : public Step {
   }
 
  private:
-  /// A real output has no room for the last bin, so that and the first are paired apart.
-  void mirror_ends(const Byte* in, Byte* out) const {
-    const Index size = kernels_.complex_bytes;
-    std::array<Byte, 2 * sizeof(std::complex<double>)> ends{};
-    std::copy_n(in, size, ends.data());
-    std::copy_n(in + mirror_.half_length * size, size, ends.data() + size);
-    Mirror pair = mirror_of(transform_, twiddles_);
-    pair.half_length = pair.last = 1;
-    kernels_.mirror_line(pair, ends.data(), ends.data());
-    std::copy_n(ends.data(), size, out);
-  }
-
   void mirror(const Byte* in, Byte* out) const {
     if (pieces_ == 1) return kernels_.mirror_line(mirror_, in, out);
     team_.share(pieces_, nullptr, 0, [&](Extent first, Extent last, Byte* /*scratch*/) {
       Mirror piece = mirror_;
       for (Extent i = first; i < last; ++i) {
-        piece.first = mirror_.first + i * piece_;
+        piece.first = i * piece_;
         piece.last = std::min<Extent>(mirror_.last, piece.first + piece_);
         piece.factor = i == 0 ? nullptr : factors_.data() + i * kernels_.complex_bytes;
         kernels_.mirror_line(piece, in, out);
@@ -101,6 +94,7 @@ class HalfLength final : public Step {
 
   const Kernels& kernels_;
   StepPointer half_;
+  Shortcut to_half_;
   Mirror mirror_;
   Extent pieces_;
   Extent piece_;

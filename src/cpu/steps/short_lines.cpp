@@ -14,11 +14,9 @@ class ShortLine final : public Step {
   ShortLine(const Kernels& kernels, ShortKernel kernel, const Transform& transform)
       : kernel_(kernel), transform_(transform), kernels_(kernels) {}
 
-  void run(Place in, Place out, Byte* /*scratch*/) const override {
-    kernel_(in.re, out.re, 1, 0, 0, transform_.scale);
-  }
-
-  SingleKernel single_kernel() const override { return {kernel_, transform_.scale}; }
+  void run(Place in, Place out, Byte* /*scratch*/) const override { run_alone(in.re, out.re); }
+  void run_alone(Byte* in, Byte* out) const { kernel_(in, out, 1, 0, 0, transform_.scale); }
+  Shortcut shortcut() const override { return shortcut_to(this); }
 
   Trips trips() const override {
     return {trip_of(transform_, kernels_, 1,

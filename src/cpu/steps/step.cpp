@@ -72,6 +72,11 @@ struct alignas(cache_line) SharedLoop {
 
 }  // namespace
 
+void Step::run_on_stack(Byte* in, Byte* out) const {
+  const auto bytes = static_cast<std::size_t>(scratch_bytes_);
+  run(in, out, static_cast<Byte*>(__builtin_alloca_with_align(bytes, 8 * cache_line)));
+}
+
 void Team::share_out(Extent count, Byte* scratch, Index bytes, Call call,
                      const void* context) const {
   const int tasks = static_cast<int>(std::min<Extent>({threads, count, most_tasks}));

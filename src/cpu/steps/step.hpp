@@ -14,6 +14,7 @@
 #include "cpu/kernels/table.hpp"
 #include "cpu/machine.hpp"
 #include "cpu/memory.hpp"
+#include "cpu/shortcut.hpp"
 
 namespace wingbeat::cpu {
 
@@ -30,12 +31,6 @@ struct Place {
 
 using Trips = std::vector<core::Trip>;
 
-/// A step that is one call of a kernel for one line.
-struct SingleKernel {
-  ShortKernel kernel = nullptr;
-  double scale = 1;
-};
-
 /// A planned piece of work, which may be made of others. It is immutable.
 class Step {
  public:
@@ -47,13 +42,24 @@ class Step {
   /// `scratch` is aligned to a cache line.
   virtual void run(Place in, Place out, Byte* scratch) const = 0;
   virtual Trips trips() const = 0;
-  /// Lets the caller skip `run`, which is a tenth of the time of the shortest transforms.
-  virtual SingleKernel single_kernel() const { return {}; }
+  virtual Shortcut shortcut() const { return {}; }
 
   Index scratch_bytes() const noexcept { return scratch_bytes_; }
   Index table_bytes() const noexcept { return table_bytes_; }
 
  protected:
+  /// A shortcut to `self->run_alone(in, out)`.
+  template <class Self>
+  static Shortcut shortcut_to(const Self* self) {
+    return {[](const void* step, Byte* in, Byte* out) {
+              static_cast<const Self*>(step)->run_alone(in, out);
+            },
+            self};
+  }
+
+  /// The way on from a shortcut that finds that it needs scratch after all.
+  void run_on_stack(Byte* in, Byte* out) const;
+
   void set_bytes(Index scratch, Index tables) {
     scratch_bytes_ = core::round_up(scratch, cache_line);
     table_bytes_ = tables;
