@@ -1,8 +1,10 @@
 #include "bench/worker/backend.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <future>
 #include <stdexcept>
 
 #include "bench/common/machine.hpp"
@@ -12,38 +14,59 @@ namespace {
 
 constexpr int nan_byte = 0xff;
 
-template <class T>
-void fill_as(T* data, const Array& array) {
-  for (Index row = 0; row < array.rows(); ++row) {
-    const Index mirror = array.is_symmetric() ? array.mirror_row(row) : 0;
-    for (Index column = 0; column < array.columns(); ++column) {
-      write_input(data, array, row, mirror, column);
+/// The sum of `work(row, first, end)` over runs of columns that cover an array.
+template <class Work>
+double sum_over_runs(const Array& array, int threads, const Work& work) {
+  const Index columns = array.columns();
+  const Index elements = array.rows() * columns;
+  const auto sum_of_part = [&](int part) {
+    const Index first = elements * part / threads;
+    const Index end = elements * (part + 1) / threads;
+    double sum = 0;
+    for (Index row = first / columns; row * columns < end; ++row) {
+      sum += work(row, std::max<Index>(first - row * columns, 0),
+                  std::min(end - row * columns, columns));
     }
-  }
-}
-
-template <class T>
-double power_as(const T* data, const Array& array) {
-  double sum = 0;
-  for (Index row = 0; row < array.rows(); ++row) {
-    for (Index column = 0; column < array.columns(); ++column) {
-      sum += power_at(data, array, row, column);
-    }
-  }
+    return sum;
+  };
+  std::vector<std::future<double>> others;
+  for (int part = 1; part < threads; ++part)
+    others.push_back(std::async(std::launch::async, sum_of_part, part));
+  double sum = sum_of_part(0);
+  for (std::future<double>& other : others) sum += other.get();
   return sum;
 }
 
-void fill_host(void* data, const Array& array) {
+template <class T>
+void fill_as(T* data, const Array& array, int threads) {
+  sum_over_runs(array, threads, [&](Index row, Index first, Index end) {
+    const Index mirror = array.is_symmetric() ? array.mirror_row(row) : 0;
+    for (Index column = first; column < end; ++column)
+      write_input(data, array, row, mirror, column);
+    return 0.0;
+  });
+}
+
+template <class T>
+double power_as(const T* data, const Array& array, int threads) {
+  return sum_over_runs(array, threads, [&](Index row, Index first, Index end) {
+    double sum = 0;
+    for (Index column = first; column < end; ++column) sum += power_at(data, array, row, column);
+    return sum;
+  });
+}
+
+void fill_host(void* data, const Array& array, int threads = 1) {
   if (array.is_double) {
-    fill_as(static_cast<double*>(data), array);
+    fill_as(static_cast<double*>(data), array, threads);
   } else {
-    fill_as(static_cast<float*>(data), array);
+    fill_as(static_cast<float*>(data), array, threads);
   }
 }
 
-double power_host(const void* data, const Array& array) {
-  return array.is_double ? power_as(static_cast<const double*>(data), array)
-                         : power_as(static_cast<const float*>(data), array);
+double power_host(const void* data, const Array& array, int threads = 1) {
+  return array.is_double ? power_as(static_cast<const double*>(data), array, threads)
+                         : power_as(static_cast<const float*>(data), array, threads);
 }
 
 std::vector<double> gather_host(const void* data, const Array& array,
@@ -55,12 +78,6 @@ std::vector<double> gather_host(const void* data, const Array& array,
                                      : static_cast<const float*>(data)[offset]);
   }
   return values;
-}
-
-std::vector<std::byte> host_copy(Backend& backend, const void* buffer, const Array& array) {
-  std::vector<std::byte> bytes(array.bytes());
-  backend.download(bytes.data(), buffer, bytes.size());
-  return bytes;
 }
 
 class HostBackend final : public Backend {
@@ -133,24 +150,29 @@ double Backend::stop_timer() {
   return timer_.seconds();
 }
 
+std::byte* Backend::staging(std::size_t bytes) {
+  if (staging_.size() < bytes) staging_.resize(bytes);
+  return staging_.data();
+}
+
 void Backend::poison(void* buffer, std::size_t bytes) {
-  const std::vector<std::byte> nans(bytes, std::byte{nan_byte});
-  upload(buffer, nans.data(), bytes);
+  upload(buffer, std::memset(staging(bytes), nan_byte, bytes), bytes);
 }
 
 void Backend::fill(void* buffer, const Array& array) {
-  std::vector<std::byte> bytes(array.bytes());
-  fill_host(bytes.data(), array);
-  upload(buffer, bytes.data(), bytes.size());
+  fill_host(staging(array.bytes()), array, system::count_cores());
+  upload(buffer, staging_.data(), array.bytes());
 }
 
 double Backend::power(const void* buffer, const Array& array) {
-  return power_host(host_copy(*this, buffer, array).data(), array);
+  download(staging(array.bytes()), buffer, array.bytes());
+  return power_host(staging_.data(), array, system::count_cores());
 }
 
 std::vector<double> Backend::gather(const void* buffer, const Array& array,
                                     const std::vector<Index>& offsets) {
-  return gather_host(host_copy(*this, buffer, array).data(), array, offsets);
+  download(staging(array.bytes()), buffer, array.bytes());
+  return gather_host(staging_.data(), array, offsets);
 }
 
 std::unique_ptr<Backend> make_host_backend() { return std::make_unique<HostBackend>(); }

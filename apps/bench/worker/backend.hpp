@@ -54,6 +54,10 @@ class Backend {
                                      const std::vector<Index>& offsets);
 
  private:
+  /// Host memory for the work that a device does not do itself.
+  std::byte* staging(std::size_t bytes);
+
+  std::vector<std::byte> staging_;
   system::Stopwatch timer_;
 };
 
