@@ -159,6 +159,16 @@ void Transform::run(Strided& input, Strided& output, Stream stream, const Plan* 
 }
 
 void Transform::run_at(Device device, Stream stream, void* output, void* input) const {
+  const bool on_host = device == Device::cpu();
+  if (problem_.kind() != Kind::r2r && !(half_ && on_host)) {
+    // The problem stands as it is, so the descriptions of the arrays need no copies.
+    PlanOptions options = options_;
+    options.device = device;
+    const MemorySpace space = on_host ? MemorySpace::host : MemorySpace::device;
+    return bridge::checked_plan(problem_, options)
+        .execute({static_cast<const void*>(input), input_.type, input_.size(), space},
+                 {output, output_.type, output_.size(), space}, {.stream = stream});
+  }
   Strided from = input_;
   Strided to = output_;
   from.data = static_cast<std::byte*>(input);

@@ -31,11 +31,13 @@ def index(value: Any) -> int:
 
 def integers(values: Any, name: str) -> list[int]:
     listed: Any = values
-    # Asking an abstract class is slow, and most are tuples.
+    # Asking an abstract class is slow, and most are tuples or plain numbers.
+    if type(values) is int:
+        return [values]
     if not isinstance(values, tuple) and isinstance(values, Number):
         listed = (values,)
     try:
-        return [index(value) for value in listed]
+        return [value if type(value) is int else index(value) for value in listed]
     except TypeError as error:
         raise ValueError(f"{name} must be a scalar or iterable of integers") from error
 

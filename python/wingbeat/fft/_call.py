@@ -197,7 +197,8 @@ def run(x: Any, request: Request, overwrite_x: bool = False, plan: Plan | None =
     if call is None:
         return x
     copied = False
-    if call.input != given:
+    # The compiler of PyTorch 2.11 would fix every length to compare two named tuples.
+    if call.input.dtype != given.dtype or call.input.shape != given.shape:
         x, copied = _made_fit(framework, x, call.input)
     if plan is not None:
         return plan._serve(call.transform, framework, x)
