@@ -44,8 +44,10 @@ class SearchSpace {
   /// What is likely to go best with a grid and an exchange.
   PipelineChoice usual(const ProcessGrid& middle, Exchange exchange) const {
     PipelineChoice choice = chunked({middle, exchange, 1, can_fuse(exchange)});
-    // A fused stage holds up to eight chunks, which should be no more than two boxes.
-    choice.fused = choice.fused && (choice.chunks >= 4 || box_bytes(middle) <= 4 * cached_bytes);
+    // A fused stage holds up to eight chunks, which should be no more than two boxes. A small box
+    // stays in cache without it, and would only be copied more often.
+    const bool is_small = box_bytes(middle) <= 4 * cached_bytes;
+    choice.fused = choice.fused && (is_small ? options_.chunks > 0 : choice.chunks >= 4);
     choice.merged = can_merge(exchange) && context_.ranks_per_node > 1 &&
                     box_bytes(middle) / middle.rows < shortest_message;
     // Timed on a CPU, it helps real transforms, and costs complex ones up to 6%. With fused
