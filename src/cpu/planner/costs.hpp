@@ -75,7 +75,8 @@ double shuffles_to_transpose(const Kernels& kernels);
 double packed_operations(Extent radix);
 
 /// The terms that were fitted to measurements. Those for memory are for a cache line, and the rest
-/// are for a vector. The defaults are for vectors of a whole line, and come from an AMD Zen 5.
+/// are for a vector. The defaults are for vectors of a whole line, and come from an AMD Zen 5, but
+/// for those of passes and prefetching, which are from a Xeon.
 struct Costs {
   // A butterfly: itself, each leg, each leg that finds no register, and a twiddle's operations.
   double per_butterfly = 2;
@@ -117,7 +118,7 @@ struct Costs {
   double tiled_transpose_misses = 0;
 
   // The passes over a line: an instruction, a factor on their misses, and legs that overfill a set.
-  double pass_instruction = 0.33;
+  double pass_instruction = 0.27;
   double pass_misses = 0.6;
   double crowded_pass = 0.7;
 
@@ -130,7 +131,7 @@ struct Costs {
   double far_lines = 16;
   // In sizes of the second level: the largest tile, and the array from which prefetching pays.
   double largest_tile = 1;
-  double prefetch_from = 2;
+  double prefetch_from = 1;
 
   /// One butterfly from memory to memory, with `extra` more operations on each leg.
   double butterfly(const Kernels& kernels, Extent radix, double extra) const;
