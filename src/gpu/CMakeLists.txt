@@ -14,6 +14,7 @@ add_custom_command(
 
 wingbeat_layer(wingbeat_gpu_planner
   planner/chooser.cpp
+  planner/configure/bank_layout.cpp
   planner/configure/config_search.cpp
   planner/configure/general_layout.cpp
   planner/configure/kernel_layout.cpp

@@ -9,6 +9,7 @@
 
 #include "core/text.hpp"
 #include "emulator/architectures.hpp"
+#include "gpu/planner/configure/bank_layout.hpp"
 #include "gpu/planner/configure/config_search.hpp"
 #include "gpu/planner/configure/general_layout.hpp"
 #include "gpu/planner/configure/kernel_layout.hpp"
@@ -139,7 +140,7 @@ TEST(Planner, LongLinesAndVolumesTakeTwoTripsAndNoWorkspace) {
 
 TEST(Planner, FusesTheTripsOnlyOfALargeBatchOfItemsThatFitL2) {
   const auto is_fused = [](const char* spelling, const PlanOptions& options = {}) {
-    return Planned(spelling, options).solutions.front().lag > 0;
+    return static_cast<bool>(Planned(spelling, options).solutions.front().fusion);
   };
   EXPECT_TRUE(is_fused("c2c:f32:600x700:b200"));
   EXPECT_TRUE(is_fused("r2c:f32:80x80x80:b300"));
@@ -199,6 +200,20 @@ TEST(TileLayout, PaddingFreesPowersOfTwoOfBankConflicts) {
   for (int d = 0; d < tile.stages; ++d) pitches[d] = tile.digits[d].pitch;
   for (int s = 0; s < tile.stages; ++s) EXPECT_EQ(wk::bank_conflicts(tile, s, pitches, 16), 0) << s;
   EXPECT_LE(tile.shared_elements(), 4096 + 16);
+}
+
+TEST(TileLayout, AClusterSendsAdjacentValuesAndABlockIsFreeOfConflicts) {
+  namespace wk = kernel::detail;
+  // Each block of the cluster holds an odd share of the first digit, which would do best innermost.
+  wk::Tile tile{.stages = 3, .blocks = 3, .real = true, .digits = {{64}, {32}, {32}}};
+  spread_over_banks(tile, {}, {}, 16, 12000);
+  EXPECT_EQ(tile.digits[2].pitch, 1);
+
+  tile = {.stages = 3, .real = true, .digits = {{50}, {30}, {32}}};
+  spread_over_banks(tile, {}, {}, 16, 28000);
+  int pitches[wk::max_stages + 1] = {};
+  for (int d = 0; d < tile.stages; ++d) pitches[d] = tile.digits[d].pitch;
+  for (int s = 0; s < tile.stages; ++s) EXPECT_EQ(wk::bank_conflicts(tile, s, pitches, 16), 0) << s;
 }
 
 }  // namespace

@@ -82,6 +82,14 @@ def test_a_filter_as_long_as_a_long_signal(device, in_call):
 
 
 @on_each_device
+@pytest.mark.parametrize(("shape", "dtype"), [((50,), "f4"), ((6, 9), "c8")])
+def test_several_filters_of_a_correlation_come_with_the_call(device, shape, dtype):
+    rng = np.random.default_rng(0)
+    x, h = noise(rng, (6, *shape), dtype), noise(rng, (3, *shape), dtype)
+    compare(x, h, "causal", correlate=True, in_call=True, device=device)
+
+
+@on_each_device
 def test_a_batch_keeps_to_a_cap_on_workspace(device):
     rng = np.random.default_rng(0)
     x, h = noise(rng, (7, 60, 50), "f4"), noise(rng, (7, 30, 20), "f4")

@@ -82,6 +82,8 @@ class HipBackend final : public Backend {
     const bool has_more = found.architecture >= 0x90a && found.architecture != 0x90c;
     found.registers_per_multiprocessor =
         std::max(get(DeviceAttribute::registers_per_multiprocessor), has_more ? 131072 : 65536);
+    // Larger primes spill from a thread's 256 registers.
+    found.largest_radix = 32;
     found.shared_bytes_per_block = get(DeviceAttribute::shared_bytes_per_block);
     found.shared_bytes_per_multiprocessor = found.shared_bytes_per_block;
     // HIP does not report this. Wavefronts of 64 mark the GPUs that are built for doubles.

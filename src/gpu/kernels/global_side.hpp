@@ -28,6 +28,14 @@ class GlobalSide {
         op_(arguments.operators[IsOutput ? 1 : 0]),
         lines_(lines) {}
 
+  /// Moves this side of a trip on by so many elements.
+  static WINGBEAT_DEVICE void move(TripArguments& arguments, long long elements) {
+    for (void*& data : IsOutput ? arguments.output : arguments.input) {
+      data = static_cast<Real*>(data) + elements * element_reals;
+    }
+    arguments.operators[IsOutput ? 1 : 0].offset += elements;
+  }
+
   WINGBEAT_DEVICE const Lines<Spec>& lines() const { return lines_; }
 
   WINGBEAT_DEVICE bool is_aligned() const {

@@ -144,14 +144,17 @@ struct TripArguments {
 
 /// The parameter of a kernel that runs two fused trips.
 struct FusedArguments {
-  static constexpr int first_ready = 64;
+  static constexpr int first_done = 64;
 
-  TripArguments first;
-  TripArguments second;
-  /// They start at 0. The first counts the tickets that blocks have drawn. From `first_ready` on,
-  /// in other cache lines, one for each item of the batch counts the first trip's finished lines.
+  /// For the first chunk.
+  TripArguments trips[2] = {};
+  /// The elements by which the first trip's input and the second's output move for each item.
+  long long advances[2] = {};
+  /// They start at 0. The first counts the tickets that blocks have drawn. From `first_done` on, in
+  /// other cache lines, one for each item and trip counts its finished lines.
   unsigned* counters = nullptr;
   unsigned items = 0;
+  unsigned chunk = 0;
   unsigned lag = 0;
 };
 

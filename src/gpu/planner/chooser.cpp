@@ -10,6 +10,8 @@
 namespace wingbeat::gpu {
 namespace {
 
+constexpr std::size_t any_rank = 4096;
+
 std::optional<Solution> find_solution(std::string_view name,
                                       const std::vector<Candidate>& candidates) {
   const std::vector<std::string_view> parts = core::split(name, ',');
@@ -33,7 +35,7 @@ std::string name_of(const Solution& solution) {
   std::string name = solution.decomposition.name;
   for (const KernelConfig& config : solution.configs) name += core::concat(",", name_of(config));
   // That is the word which stored wisdom has for fused trips.
-  return solution.lag > 0 ? name + ",relay" : name;
+  return solution.fusion ? name + ",relay" : name;
 }
 
 Chooser::Chooser(std::string choice, bool surveys) : choice_(std::move(choice)) {
@@ -52,8 +54,12 @@ Solution Chooser::choose(const Search& search) {
   const std::vector<std::string_view> names = core::split(choice_, ';');
   std::optional<Solution> solution;
   if (!choice_.empty() && decision < names.size()) {
-    solution = surveyed_ ? find_solution(names[decision], candidates(decision))
-                         : find_solution(names[decision], search(measured_breadth));
+    const std::string_view name = names[decision];
+    if (surveyed_) solution = find_solution(name, candidates(decision));
+    // Wisdom outlives the weights of the model, which may now rank its choice anywhere.
+    if (!solution && !name.empty()) {
+      solution = find_solution(name, search({measured_breadth.decompositions, any_rank, name}));
+    }
   }
   if (!solution) solution = search({}).front().best();
   chosen_.push_back(name_of(*solution));

@@ -10,7 +10,7 @@
 
 namespace wingbeat::gpu {
 
-/// The alternatives that `Effort::measure` times, and among which wisdom is looked up.
+/// The alternatives that `Effort::measure` times.
 inline constexpr Breadth measured_breadth{.decompositions = 4, .configs = 10};
 
 /// Tells a solution from the others of its subproblem. Wisdom holds these, with a semicolon between

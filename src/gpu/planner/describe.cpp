@@ -63,8 +63,7 @@ core::Trip describe(const Decomposition& decomposition, const TripProblem& trip,
       static_cast<double>(decomposition.items) / static_cast<double>(decomposition.chunk);
   const Extent chunks = core::ceil_div(decomposition.items, decomposition.chunk);
   const auto bytes = [&](bool on_output) {
-    const auto& op = trip.side(on_output).op;
-    return static_cast<std::size_t>(trip.traffic(on_output) * repeats * (op ? op->held : 1));
+    return static_cast<std::size_t>(trip.traffic(on_output) * repeats);
   };
   return {trip.input.place.buffer,
           trip.output.place.buffer,

@@ -29,7 +29,7 @@ std::vector<Candidate> candidates_of(const Subproblem& subproblem, const Limits&
   std::vector<Candidate> candidates = search_decompositions(subproblem, limits, breadth);
   const double to_beat = breadth.decompositions > 1 ? std::numeric_limits<double>::infinity()
                                                     : candidates.front().seconds;
-  if (std::optional<Candidate> fused = find_fusion(subproblem, limits, to_beat)) {
+  if (std::optional<Candidate> fused = find_fusion(subproblem, limits, to_beat, breadth)) {
     candidates.insert(candidates.begin(), std::move(*fused));
   }
   return candidates;

@@ -7,6 +7,7 @@
 
 #include "core/engine.hpp"
 #include "core/factor.hpp"
+#include "gpu/planner/operators/operator_text.hpp"
 
 namespace wingbeat::gpu {
 namespace {
@@ -90,6 +91,7 @@ double TripProblem::traffic(bool on_output) const {
         is_partial(on_output) && side(on_output).embedding == Embedding::half_spectrum;
     elements *= mirrored ? axes[axis].length : stored(axis, on_output);
   }
+  if (const auto& op = side(on_output).op) elements *= op->held;
   return elements * element_bytes(on_output) * (side(on_output).format == Format::split ? 2 : 1);
 }
 

@@ -59,6 +59,10 @@ struct TripProblem {
   FullAxis full_axis;
 
   Extent lines() const;
+  bool is_in_place() const {
+    return input.place.buffer == output.place.buffer &&
+           input.place.offset_bytes == output.place.offset_bytes;
+  }
   /// The distance between neighbouring lines, counting what an embedding adds.
   Extent line_stride(bool on_output) const;
   Extent stride(std::size_t axis, bool on_output) const {

@@ -33,19 +33,23 @@ TripArguments arguments_of(const LoadedTrip& trip, const Buffers& buffers, Exten
   return call;
 }
 
-TunedKernel::Source source_of(const LoadedTrip* trip, const Limits& limits) {
-  if (trip->lag == 0) {
-    return [&limits, problem = trip->problem](const KernelConfig& config) {
-      const KernelLayout layout = lay_out_kernel(problem, config, limits);
-      return limits.device.type() == Device::Type::opencl
-                 ? opencl::trip_source(layout, problem.scale, limits)
-                 : trip_source(layout);
-    };
-  }
-  return [&limits, first = trip[0], second = trip[1]](const KernelConfig& config) {
-    return fused_source(lay_out_kernel(first.problem, config, limits), lines_in_item(first),
-                        lay_out_kernel(second.problem, second.config, limits),
-                        lines_in_item(second));
+TunedKernel::Source source_of(const TripProblem& trip, const Limits& limits) {
+  return [&limits, trip](const KernelConfig& config) {
+    const KernelLayout layout = lay_out_kernel(trip, config, limits);
+    return limits.device.type() == Device::Type::opencl
+               ? opencl::trip_source(layout, trip.scale, limits)
+               : trip_source(layout);
+  };
+}
+
+TunedKernel::Source fused_source_of(const Solution& solution, const Limits& limits) {
+  return [&limits, solution](const KernelConfig& first) {
+    const Decomposition& whole = solution.decomposition;
+    const std::vector<TripProblem>& trips = whole.trips;
+    return fused_source(lay_out_kernel(trips[0], first, limits), trips[0].lines() / whole.chunk,
+                        lay_out_kernel(trips[1], solution.configs[1], limits),
+                        trips[1].lines() / whole.chunk, solution.fusion.steps,
+                        whole.chunk < whole.items);
   };
 }
 
@@ -86,25 +90,36 @@ bool runs_general(const LoadedTrip& trip, Handover& handover, const Buffers& buf
   return true;
 }
 
-void launch_fused(const LoadedTrip& first, const LoadedTrip& second, Handover& handover,
-                  const Buffers& buffers, Extent first_item, Extent count, Stream stream) {
-  if (first.tuned->get() == nullptr &&
-      runs_general(first, handover, buffers, first_item, count, stream)) {
-    return second.launch(handover, buffers, first_item, count, stream);
+/// Runs the whole batch. General kernels take it a chunk at a time.
+void launch_fused(const LoadedTrip& first, const LoadedTrip& second, Fusion fusion,
+                  Handover& handover, const Buffers& buffers, Extent start, Extent items,
+                  Stream stream) {
+  const Extent chunk = first.items;
+  while (first.tuned->get() == nullptr &&
+         runs_general(first, handover, buffers, start, std::min(chunk, items), stream)) {
+    second.launch(handover, buffers, start, std::min(chunk, items), stream);
+    start += chunk;
+    items -= chunk;
+    if (items <= 0) return;
   }
   Gpu& gpu = *handover.gpu();
   const Kernel& kernel = *first.tuned->get();
   // Blocks wait on these. In the workspace, another stream's use of it could hang them.
   const DeviceMemory counters = gpu.counters(
-      static_cast<std::size_t>(FusedArguments::first_ready + count) * sizeof(unsigned), stream);
-  const FusedArguments call{arguments_of(first, buffers, first_item, count),
-                            arguments_of(second, buffers, first_item, count),
+      static_cast<std::size_t>(FusedArguments::first_done + 2 * items) * sizeof(unsigned), stream);
+  const FusedArguments call{{arguments_of(first, buffers, start, std::min(chunk, items)),
+                             arguments_of(second, buffers, start, std::min(chunk, items))},
+                            {first.problem.input.advance, second.problem.output.advance},
                             reinterpret_cast<unsigned*>(counters.data()),
-                            static_cast<unsigned>(count), static_cast<unsigned>(first.lag)};
-  const Extent slots = core::ceil_div(lines_in_item(first), first.config.tile.lines()) +
-                       core::ceil_div(lines_in_item(second), second.config.tile.lines());
-  gpu.launch(kernel, {(count + first.lag) * slots, first.config.tile.threads, kernel.shared_bytes},
-             &call, sizeof call, stream);
+                            static_cast<unsigned>(items),
+                            static_cast<unsigned>(chunk),
+                            static_cast<unsigned>(fusion.lag)};
+  const auto in_round = [&](const LoadedTrip& trip) {
+    return core::ceil_div(lines_in_item(trip), Extent{trip.config.tile.lines()} * fusion.steps);
+  };
+  const Extent blocks = (items * fusion.steps + fusion.lag) * (in_round(first) + in_round(second));
+  gpu.launch(kernel, {blocks, first.config.tile.threads, kernel.shared_bytes}, &call, sizeof call,
+             stream);
 }
 
 }  // namespace
@@ -129,7 +144,7 @@ DeviceMemory load_trips(Handover& handover, std::vector<LoadedTrip>& trips) {
   TableImage image;
   std::vector<TableOffsets> offsets;
   for (LoadedTrip& trip : trips) {
-    const KernelLayout layout = lay_out_kernel(trip.problem, trip.config, gpu.limits());
+    const KernelLayout layout = outline_kernel(trip.problem, trip.config);
     offsets.push_back(append_tables(layout, image));
     if (auto general = lay_out_general(trip.problem, layout, gpu.limits())) {
       trip.general = handover.general(general->source);
@@ -138,11 +153,12 @@ DeviceMemory load_trips(Handover& handover, std::vector<LoadedTrip>& trips) {
       trip.general_layout = std::make_shared<GeneralLayout>(std::move(*general));
     }
   }
-  for (std::size_t i = 0; i<trips.size(); i += trips[i].lag> 0 ? 2 : 1) {
+  for (std::size_t i = 0; i < trips.size(); i += trips[i].fused ? 2 : 1) {
     LoadedTrip& trip = trips[i];
-    const bool has_general = trip.general && (trip.lag == 0 || trips[i + 1].general);
+    const bool has_general = trip.general && (!trip.fused || trips[i + 1].general);
     if (has_general && trip.runs_once) continue;
-    trip.tuned = &handover.add(source_of(&trip, gpu.limits()), trip.config, has_general);
+    trip.tuned = &handover.add(trip.fused ? trip.fused : source_of(trip.problem, gpu.limits()),
+                               trip.config, has_general);
   }
   handover.load_needed();
 
@@ -173,21 +189,25 @@ Launches load_recipe(Handover& handover, const KernelRecipe& recipe) {
   launches.workspace_bytes = recipe.workspace_bytes;
   // Each solution's trips, and then those that compute its filter.
   std::vector<LoadedTrip> trips;
-  for (const auto& [decomposition, configs, lag] : recipe.solutions) {
+  for (const Solution& solution : recipe.solutions) {
+    const auto& [decomposition, configs, fusion] = solution;
     for (std::size_t i = 0; i < configs.size(); ++i) {
-      trips.push_back({decomposition.trips[i], configs[i], i == 0 ? lag : 0, decomposition.chunk});
+      trips.push_back({decomposition.trips[i], configs[i], decomposition.chunk});
       launches.trips.push_back(describe(decomposition, decomposition.trips[i], configs[i]));
     }
-    if (lag > 0) launches.trips.back().method += "; reads from L2, in the same kernel";
+    if (fusion) {
+      trips.end()[-2].fused = fused_source_of(solution, gpu.limits());
+      launches.trips.back().method += "; reads from L2, in the same kernel";
+    }
     for (const TripProblem& trip : decomposition.filter_trips) {
       trips.push_back(
-          {trip, ConfigSearch(gpu.limits(), trip.precision).configs(trip, 1).front(), 0, 1, true});
+          {trip, ConfigSearch(gpu.limits(), trip.precision).configs(trip, 1).front(), 1, true});
     }
   }
   launches.tables.push_back(load_trips(handover, trips));
 
   auto next = trips.begin();
-  for (const auto& [decomposition, configs, lag] : recipe.solutions) {
+  for (const auto& [decomposition, configs, fusion] : recipe.solutions) {
     const std::span<LoadedTrip> own(next, configs.size());
     const std::span<LoadedTrip> setup(next + std::ssize(own), decomposition.filter_trips.size());
     next += std::ssize(own) + std::ssize(setup);
@@ -203,13 +223,13 @@ Launches load_recipe(Handover& handover, const KernelRecipe& recipe) {
         if (trip.problem.pass == Pass::convolve) trip.arguments.filter = filter.data();
       }
     }
+    const Extent at_once = fusion ? decomposition.items : decomposition.chunk;
     auto& kernels =
-        launches.groups.emplace_back(Launches::Group{decomposition.items, decomposition.chunk})
-            .kernels;
-    if (lag > 0) {
+        launches.groups.emplace_back(Launches::Group{decomposition.items, at_once}).kernels;
+    if (fusion) {
       // The pool then has room for the counters, even if the caller goes on to fill the device.
       gpu.counters(1, gpu.planning_stream());
-      kernels.emplace_back(std::bind_front(launch_fused, own[0], own[1]));
+      kernels.emplace_back(std::bind_front(launch_fused, own[0], own[1], fusion));
       continue;
     }
     for (const LoadedTrip& trip : own)

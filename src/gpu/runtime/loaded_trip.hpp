@@ -14,14 +14,14 @@ namespace wingbeat::gpu {
 struct LoadedTrip {
   TripProblem problem;
   KernelConfig config;
-  /// If it is not 0, the tuned kernel also runs the trip that is stored after this one, so many
-  /// items of the batch behind. The two problems then have `items` items.
-  int lag = 0;
+  /// The items of the batch that the problem has.
   Extent items = 1;
   /// It fills a table, and so gains nothing by a tuned kernel.
   bool runs_once = false;
   /// Has the tables and the scale.
   TripArguments arguments = {};
+  /// If it is set, the text of a tuned kernel that also runs the trip stored after this one.
+  TunedKernel::Source fused = nullptr;
   const TunedKernel* tuned = nullptr;
   std::shared_ptr<const Kernel> general = nullptr;
   std::shared_ptr<GeneralLayout> general_layout = nullptr;

@@ -79,8 +79,12 @@ class ConvolutionLayout {
 
   core::Geometry geometry(std::size_t axis, Side side) const {
     const Kind kind = !is_real(axis) ? Kind::c2c : side == output ? Kind::c2r : Kind::r2c;
-    return gpu::dense_geometry(kind, side == output ? +1 : -1, precision, lines(axis, side),
-                               blockings[axis].length, inner(axis), pitch(axis));
+    core::Geometry made =
+        gpu::dense_geometry(kind, side == output ? +1 : -1, precision, lines(axis, side),
+                            blockings[axis].length, inner(axis), pitch(axis));
+    // The other sign reverses the filter of a correlation.
+    if (side == filter && problem.correlates) made.sign = +1;
+    return made;
   }
 
   /// The trip there and back along the slowest axis.
@@ -103,7 +107,7 @@ class ConvolutionLayout {
   gpu::OperatorText blocks_operator(std::size_t axis, Side side) const {
     const auto& [of_input, of_filter, of_output] = problem.types;
     const ElementType type = side == signal ? of_input : side == filter ? of_filter : of_output;
-    return gpu::operator_over(
+    gpu::OperatorText made = gpu::operator_over(
         gpu::array_operator(precision,
                             is_real(axis) ? core::Storage::real : core::Storage::interleaved,
                             axis == 2 ? stored_type_of(type) : StoredType::native),
@@ -112,6 +116,11 @@ class ConvolutionLayout {
         side == output   ? "crop"
         : side == filter ? "pad the filter"
                          : "pad");
+    const Blocking& blocking = blockings[axis];
+    const Extent held =
+        std::min(problem.axes[axis].*side, side == output ? blocking.step : blocking.length);
+    made.held = static_cast<double>(held) / static_cast<double>(blocking.length);
+    return made;
   }
 
   gpu::OperatorText product_operator() const {
@@ -145,9 +154,8 @@ class ConvolutionLayout {
     made.extent = sizes.*side;
     made.wide = gpu::is_wide(std::max(points, sizes.signal));
     if (side == filter) {
-      made.origin = blocking.shift;
-      made.period = blocking.shift > 0 ? length : 0;
-      made.reversed = problem.correlates;
+      made.origin = problem.correlates ? sizes.filter - 1 - blocking.shift : blocking.shift;
+      made.period = made.origin != 0 ? length : 0;
       made.conjugated = problem.correlates && problem.is_complex() && axis == 2;
       return made;
     }

@@ -72,7 +72,7 @@ void add_framing(gpu::ResourceUse& use, const StftProblem& problem,
     sums.bytes = 1.0 * lines * grid.filters * real;
     sums.tile_run = lines * real;
     sums.warp_run = std::min(sums.tile_run, sums.warp_bytes);
-    sums.warp_alignment = sums.tile_alignment = real;
+    sums.warp_alignment = real;
   }
   use.other_instructions += instructions / gpu::warp_lanes;
   use.longest_thread += instructions / config.tile.threads;
@@ -189,8 +189,7 @@ bool FusedStft::has_general_kernels() const {
   const gpu::Limits& limits = handover_->gpu()->limits();
   // The two directions have the same radices, and so the same general kernel.
   const gpu::TripProblem trip = tile_trip(problem_);
-  const auto general =
-      gpu::lay_out_general(trip, gpu::lay_out_kernel(trip, config_, limits), limits);
+  const auto general = gpu::lay_out_general(trip, gpu::outline_kernel(trip, config_), limits);
   return general && handover_->general(general->source) &&
          handover_->general(StftSteps::source(problem_.precision, limits));
 }

@@ -9,6 +9,7 @@
 #include <sys/file.h>
 
 #include <algorithm>
+#include <cmath>
 #include <exception>
 #include <iostream>
 #include <map>
@@ -56,8 +57,7 @@ void print_ranking(const std::string& spelling, Breadth breadth) {
 
 std::ostream& operator<<(std::ostream& out, const Access& access) {
   return out << access.bytes << ',' << access.warp_bytes << ',' << access.warp_run << ','
-             << access.tile_run << ',' << access.warp_alignment << ',' << access.tile_alignment
-             << ',' << access.reach;
+             << access.tile_run << ',' << access.warp_alignment << ',' << access.reach;
 }
 
 template <class... Fields>
@@ -74,10 +74,10 @@ class Tuner {
            "slowdown,"
            "threads,cluster,resident,true_registers,local_bytes,blocks,registers,shared_bytes,"
            "arithmetic,other_instructions,longest_thread,shared_traffic,table_traffic,barriers,"
-           "fetches_from_cluster,real";
+           "fetches_from_cluster,large_radices,last_radix,real,in_place,l2_bytes";
     for (const char* side : {"input", "output"}) {
-      for (const char* field : {"bytes", "warp_bytes", "warp_run", "tile_run", "warp_alignment",
-                                "tile_alignment", "reach"}) {
+      for (const char* field :
+           {"bytes", "warp_bytes", "warp_run", "tile_run", "warp_alignment", "reach"}) {
         std::cout << ',' << side << '_' << field;
       }
     }
@@ -85,13 +85,14 @@ class Tuner {
   }
 
   void add(const std::string& spelling) {
-    for (const Subproblem& subproblem : subproblems_of(spelling, gpu_->limits())) {
+    const Limits& limits = gpu_->limits();
+    for (const Subproblem& subproblem : subproblems_of(spelling, limits)) {
       for (const Candidate& candidate :
-           search_decompositions(subproblem, gpu_->limits(), {breadth_.decompositions, 1500})) {
+           search_decompositions(subproblem, limits, {breadth_.decompositions, 1500})) {
         for (std::size_t trip = 0; trip < candidate.configs.size(); ++trip) {
           int rank = 0;
           for (const KernelConfig& config : sample(candidate.configs[trip])) {
-            trips_.push_back({candidate.decomposition.trips[trip], config});
+            trips_.push_back({twice(candidate.decomposition.trips[trip]), config});
             labels_.push_back(core::concat("\"", spelling, "\",", candidate.decomposition.name, ",",
                                            trip, ",", rank++));
           }
@@ -107,19 +108,18 @@ class Tuner {
     // NVRTC parses one kernel at a time, so many copies of this tool run at once and take turns.
     flock(lock_, LOCK_EX);
     for (std::size_t i = 0; i < trips_.size(); ++i) {
-      const TripProblem& trip = trips_[i].problem;
-      const KernelConfig& config = trips_[i].tuned->config();
-      const ResourceUse use =
-          resource_use(trip, config, access_of(trip, config, false), access_of(trip, config, true));
-      const Limits& limits = gpu_->limits();
-      print_row(labels_[i], name_of(config), seconds(handover, trips_[i]), limits.multiprocessors,
-                limits.cycles_per_second, limits.bytes_per_second,
-                trip.precision == Precision::f64 ? limits.double_slowdown : 1, config.tile.threads,
-                config.tile.blocks, config.resident, trips_[i].tuned->get()->registers,
-                trips_[i].tuned->get()->local_bytes, use.blocks, use.registers, use.shared_bytes,
-                use.arithmetic, use.other_instructions, use.longest_thread, use.shared_traffic,
-                use.table_traffic, use.barriers, use.fetches_from_cluster, config.tile.real,
-                use.input, use.output);
+      // A kernel serves any batch, so it is timed on several, in L2 and past it.
+      long long& size = trips_[i].problem.loops.back().size;
+      const Extent own = size / 2;
+      const double bytes = extent_bytes(trips_[i].problem) / 2;
+      for (int step = own >= 64 ? -1 : 0;; ++step) {
+        const double times = std::pow(growth, step);
+        if (times * bytes >= std::max(3e8, 2 * bytes) ||
+            std::max(1.0, std::round(times)) * bytes > array_bytes)
+          break;
+        size = times < 1 ? static_cast<Extent>(own * times) : own * std::lround(times);
+        time(handover, trips_[i], labels_[i]);
+      }
     }
     flock(lock_, LOCK_UN);
     trips_.clear();
@@ -127,46 +127,70 @@ class Tuner {
   }
 
  private:
-  /// The address of element 0 of an array that holds all that one side of a trip touches.
-  OperatorArguments array_for(const TripProblem& trip, bool on_output) {
-    Extent below = 0;
-    Extent above = 1;
-    const auto reach = [&](Extent size, Extent stride) {
-      (stride < 0 ? below : above) += (size - 1) * std::abs(stride);
-    };
+  static constexpr double growth = 2.4;
+  static constexpr std::size_t array_bytes = std::size_t{1100} << 20U;
+
+  /// The elements from the first that one side of a trip touches to the last.
+  static Extent extent(const TripProblem& trip, bool on_output) {
+    Extent elements = 1;
     for (std::size_t a = 0; a < trip.axes.size(); ++a) {
-      reach(trip.is_partial(on_output) ? trip.full_axis.length : trip.axes[a].length,
-            trip.stride(a, on_output));
+      const Extent whole = on_output ? trip.full_axis.outputs : trip.full_axis.inputs;
+      elements += ((trip.is_partial(on_output) ? whole : trip.stored(a, on_output)) - 1) *
+                  trip.stride(a, on_output);
     }
     for (const Loop& loop : trip.loops) {
-      reach(loop.size, loop.weights[on_output ? output_offset : input_offset]);
+      elements += (loop.size - 1) * loop.weights[on_output ? output_offset : input_offset];
     }
-    const std::size_t part = aligned_bytes(below + above, trip.element_bytes(on_output));
-    const bool split = trip.side(on_output).format == Format::split;
-    DeviceMemory& memory = arrays_[on_output];
-    if (memory.size() < (split ? 2 : 1) * part) {
-      memory = {};
-      memory = gpu_->allocate((split ? 2 : 1) * part);
-      gpu_->zero(memory.data(), memory.size(), gpu_->planning_stream());
-    }
-    std::byte* origin = memory.data() + below * trip.element_bytes(on_output);
-    return {{origin, split ? origin + part : nullptr}};
+    return elements;
   }
 
-  double seconds(Handover& handover, LoadedTrip trip) {
-    TripSide& input = trip.problem.input;
-    TripSide& output = trip.problem.output;
-    const bool in_place = input.place.buffer == output.place.buffer &&
-                          input.place.offset_bytes == output.place.offset_bytes &&
-                          input.format == output.format;
-    input.place = {core::Buffer::input};
-    output.place = {core::Buffer::output};
-    Buffers buffers{array_for(trip.problem, false), array_for(trip.problem, true)};
-    if (in_place) buffers.output = buffers.input;
+  static double extent_bytes(const TripProblem& trip) {
+    return static_cast<double>(std::max(extent(trip, false) * trip.element_bytes(false),
+                                        extent(trip, true) * trip.element_bytes(true)));
+  }
+
+  /// The same trip on two copies of its arrays.
+  static TripProblem twice(TripProblem trip) {
+    Loop copies{.size = 2};
+    copies.weights[input_offset] = extent(trip, false);
+    copies.weights[output_offset] = extent(trip, true);
+    order_loops(trip, copies);
+    return trip;
+  }
+
+  void time(Handover& handover, LoadedTrip loaded, const std::string& label) {
+    TripProblem& trip = loaded.problem;
+    const bool in_place = trip.is_in_place();
+    trip.input.place = {core::Buffer::input};
+    trip.output.place = {core::Buffer::output};
+    const Buffers buffers{{{arrays_[0].data()}}, {{arrays_[in_place ? 0 : 1].data()}}};
     // Any memory will do for a filter that the GPU would have computed.
-    if (trip.problem.pass == Pass::convolve) trip.arguments.filter = arrays_[0].data();
-    return best_seconds(*gpu_,
-                        [&](Stream stream) { trip.launch(handover, buffers, 0, 1, stream); });
+    if (trip.pass == Pass::convolve) loaded.arguments.filter = arrays_[1].data();
+    const int repeats = std::clamp(static_cast<int>(2e8 / trip.traffic(false)), 2, 12);
+    const auto launch = [&](Stream stream, int times) {
+      for (int i = 0; i < times; ++i) loaded.launch(handover, buffers, 0, 1, stream);
+    };
+    double seconds = 1;
+    for (int round = 0; round < 2; ++round) {
+      // While this runs, the host gets ahead with its launches.
+      if (repeats > 4) gpu_->zero(arrays_[1].data(), array_bytes / 2, gpu_->planning_stream());
+      launch(gpu_->planning_stream(), repeats > 4 ? 3 : 1);
+      seconds = std::min(seconds, gpu_->seconds([&](Stream on) { launch(on, repeats); }) / repeats);
+    }
+
+    const KernelConfig& config = loaded.tuned->config();
+    const ResourceUse use =
+        resource_use(trip, config, access_of(trip, config, false), access_of(trip, config, true));
+    const Limits& limits = gpu_->limits();
+    print_row(label, name_of(config), seconds, limits.multiprocessors, limits.cycles_per_second,
+              limits.bytes_per_second,
+              trip.precision == Precision::f64 ? limits.double_slowdown : 1, config.tile.threads,
+              config.tile.blocks, config.resident, loaded.tuned->get()->registers,
+              loaded.tuned->get()->local_bytes, use.blocks, use.registers, use.shared_bytes,
+              use.arithmetic, use.other_instructions, use.longest_thread, use.shared_traffic,
+              use.table_traffic, use.barriers, use.fetches_from_cluster, use.large_radices,
+              config.tile.digits[config.tile.stages - 1].radix, config.tile.real, in_place,
+              limits.l2_bytes, use.input, use.output);
   }
 
   /// The model's choice, and then others at random. Shapes of tile are drawn first, so that the
@@ -174,7 +198,7 @@ class Tuner {
   std::vector<KernelConfig> sample(const std::vector<KernelConfig>& configs) {
     std::map<std::pair<int, int>, std::vector<KernelConfig>> by_shape;
     for (const KernelConfig& config : configs) {
-      if (&config == configs.data() || config.seconds > 1.3 * configs.front().seconds) continue;
+      if (&config == configs.data() || config.seconds > 1.5 * configs.front().seconds) continue;
       const int kind = config.tile.blocks > 1 ? 0 : config.tile.stages;
       by_shape[{kind, config.tile.lines()}].push_back(config);
     }
@@ -192,7 +216,7 @@ class Tuner {
   }
 
   std::shared_ptr<Gpu> gpu_ = gpu::open(Device::cuda());
-  DeviceMemory arrays_[2];
+  DeviceMemory arrays_[2] = {gpu_->allocate(array_bytes), gpu_->allocate(array_bytes)};
   int lock_ = ::open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
   Breadth breadth_;
   std::mt19937 random_;

@@ -34,10 +34,10 @@ WINGBEAT_DEVICE unsigned disguise(unsigned value) {
   return value + (bytes >> 24U);
 }
 
-/// Lets the next kernel start launching, and waits until the one before has ended.
+/// Waits until the kernel before has ended. The next one starts as this one's blocks end: blocks
+/// that are let in sooner crowd onto the multiprocessors that have room, and leave others idle.
 WINGBEAT_DEVICE void follow_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;");
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }

@@ -75,36 +75,51 @@ WINGBEAT_CONSTEXPR int bank_conflicts(const Tile& tile, int s, const int* pitche
   return conflicts;
 }
 
-/// Nests the digits in `order`, each with its padding, and returns the conflicts of all the stages.
-WINGBEAT_CONSTEXPR int nest_digits(Tile& tile, const DigitOrder& order, const int* padding,
-                                   int banks) {
-  int pitches[max_stages + 1] = {};
+/// Nests the digits in `order`, each with its padding, and copies their pitches.
+WINGBEAT_CONSTEXPR void nest_digits(Tile& tile, const DigitOrder& order, const int* padding,
+                                    int* pitches) {
   int size = 1;
   for (int i = 0; i <= tile.stages; ++i) {
     const int d = order.digits[i];
     pitches[d] = tile.digits[d].pitch = size + padding[i];
     size = pitches[d] * tile.held(d);
   }
+}
+
+/// The same, which returns the conflicts of all the stages.
+WINGBEAT_CONSTEXPR int nest_digits(Tile& tile, const DigitOrder& order, const int* padding,
+                                   int banks) {
+  int pitches[max_stages + 1] = {};
+  nest_digits(tile, order, padding, pitches);
   int conflicts = 0;
   for (int s = 0; s < tile.stages; ++s) conflicts += bank_conflicts(tile, s, pitches, banks);
   return conflicts;
+}
+
+WINGBEAT_CONSTEXPR unsigned walk_of(const Tile& tile, int s, const DigitOrder& order) {
+  unsigned walk = 0;
+  for (int i = tile.stages; i >= 0; --i) {
+    if (order.digits[i] != s) walk = walk << 4U | static_cast<unsigned>(order.digits[i]);
+  }
+  return walk;
+}
+
+/// The last stage's threads go in the order of the frequencies, and the others' in that of time.
+WINGBEAT_CONSTEXPR void walk_in_order(Tile& tile, const Spacing& time, const Spacing& frequency) {
+  const DigitOrder in_time = order_digits(tile, time, true);
+  for (int s = 0; s < tile.stages; ++s) {
+    const bool last = s > 0 && s == tile.stages - 1;
+    tile.digits[s].walk = walk_of(tile, s, last ? order_digits(tile, frequency, false) : in_time);
+  }
 }
 
 /// Sets every walk and pitch. `banks` is how many elements shared memory serves at once, and
 /// padding stops at `max_elements`.
 WINGBEAT_CONSTEXPR void lay_out_tile(Tile& tile, const Spacing& time, const Spacing& frequency,
                                      int banks, int max_elements) {
-  const DigitOrder nest = order_digits(tile, time, true);
-  for (int s = 0; s < tile.stages; ++s) {
-    const bool last = s > 0 && s == tile.stages - 1;
-    const DigitOrder order = last ? order_digits(tile, frequency, false) : nest;
-    unsigned walk = 0;
-    for (int i = tile.stages; i >= 0; --i) {
-      if (order.digits[i] != s) walk = walk << 4U | static_cast<unsigned>(order.digits[i]);
-    }
-    tile.digits[s].walk = walk;
-  }
+  walk_in_order(tile, time, frequency);
   if (tile.stages == 1) return;
+  const DigitOrder nest = order_digits(tile, time, true);
 
   // Outer digits are padded first, since their padding takes the least room.
   int padding[max_stages + 1] = {};

@@ -29,10 +29,6 @@ class Blocks : public Operator {
       if (period != 0) at.base += at.index() < 0 ? period : at.index() >= period ? -period : 0;
       if (static_cast<Unsigned>(at.index()) >= static_cast<Unsigned>(extent)) return {};
     }
-    if (shape.reversed) {
-      at.base = extent - 1 - at.base;
-      at.step = -at.step;
-    }
     const Value value = Memory::load(arguments, in_memory(shape, at, site));
     return shape.conjugated ? conj(value) : value;
   }

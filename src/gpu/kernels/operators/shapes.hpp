@@ -19,8 +19,6 @@ struct BlockShape {
   long long extent;
   /// If not 0, the array comes again after so many points, and is not zero past its ends.
   long long period;
-  /// The array is read from its end, and as its conjugate.
-  bool reversed;
   bool conjugated;
   /// Each filter serves so many arrays in a row. With 0, one serves all.
   long long repeats;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/factor.hpp"
+#include "gpu/planner/configure/bank_layout.hpp"
 #include "gpu/planner/configure/radices.hpp"
 #include "gpu/planner/operators/operator_text.hpp"
 #include "wingbeat/kernel/detail/tile_layout.hpp"
@@ -107,7 +108,7 @@ class TileBuilder {
         tile_(tuned_.tile) {
     tile_.blocks = 1;
     tile_.digits[wk::line_digit].radix = lines;
-    wk::lay_out_tile(tile_, time_, frequency_, 128 / element_, most_elements);
+    spread_over_banks(tile_, time_, frequency_, 128 / element_, most_elements);
     if (tile_.stages > 1) return;
     const bool columns = time_.lines < time_.axes[0];
     tile_.digits[0].pitch = columns ? lines | 1 : 1;

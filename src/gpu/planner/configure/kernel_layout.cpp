@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "core/factor.hpp"
+#include "gpu/planner/configure/bank_layout.hpp"
 #include "gpu/planner/cost/resource_use.hpp"
-#include "wingbeat/kernel/detail/tile_layout.hpp"
 
 namespace wingbeat::gpu {
 namespace {
@@ -98,8 +98,7 @@ wk::Spacing spacing_of(const TripProblem& trip, bool on_output) {
   return spacing;
 }
 
-KernelLayout lay_out_kernel(const TripProblem& trip, const KernelConfig& config,
-                            const Limits& limits) {
+KernelLayout outline_kernel(const TripProblem& trip, const KernelConfig& config) {
   KernelLayout layout{trip.precision, {}, config.resident};
   layout.operators[0] = trip.input.op;
   layout.operators[1] = trip.output.op;
@@ -128,7 +127,13 @@ KernelLayout lay_out_kernel(const TripProblem& trip, const KernelConfig& config,
   constants.loop_count = static_cast<int>(trip.loops.size());
   std::ranges::copy(trip.loops, constants.loops);
   if (constants.loop_count > 0) constants.loops[constants.loop_count - 1].size = 1;
+  return layout;
+}
 
+KernelLayout lay_out_kernel(const TripProblem& trip, const KernelConfig& config,
+                            const Limits& limits) {
+  KernelLayout layout = outline_kernel(trip, config);
+  TripConstants& constants = layout.constants;
   const auto element = static_cast<int>(core::complex_bytes(trip.precision));
   const int origins = config.method == Method::rader ? constants.tile.lines() * element : 0;
   // Shared memory is given out in rows.
@@ -137,8 +142,8 @@ KernelLayout lay_out_kernel(const TripProblem& trip, const KernelConfig& config,
   const int room = std::min(limits.shared_bytes_per_block, share - limits.reserved_shared_bytes) -
                    origins - element;
   const bool backward = constants.pass == Pass::backward;
-  wk::lay_out_tile(constants.tile, spacing_of(trip, backward), spacing_of(trip, !backward),
-                   bank_row_bytes / element, room / element);
+  spread_over_banks(constants.tile, spacing_of(trip, backward), spacing_of(trip, !backward),
+                    bank_row_bytes / element, room / element);
   int bytes = constants.tile.shared_elements() * element;
   for (const bool on_output : {false, true}) {
     if (!config.is_staged(on_output)) continue;

@@ -21,6 +21,9 @@ struct KernelLayout {
 
 kernel::detail::Spacing spacing_of(const TripProblem& trip, bool on_output);
 
+/// All but where things lie in shared memory, which neither tables nor general kernels depend on.
+KernelLayout outline_kernel(const TripProblem& trip, const KernelConfig& config);
+
 KernelLayout lay_out_kernel(const TripProblem& trip, const KernelConfig& config,
                             const Limits& limits);
 

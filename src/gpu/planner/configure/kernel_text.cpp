@@ -105,14 +105,15 @@ KernelSource trip_source(const KernelLayout& layout) {
 }
 
 KernelSource fused_source(KernelLayout first, Extent first_lines, KernelLayout second,
-                          Extent second_lines) {
+                          Extent second_lines, int steps, bool ring) {
   // Only what passes from one trip to the other should stay in L2.
   first.constants.input.streams = second.constants.output.streams = true;
   constexpr int ticket_bytes = sizeof(unsigned);
   return kernel_source(
       {include_line("run_fused.hpp") + spec_text("First", first) + spec_text("Second", second),
        "FusedArguments",
-       core::concat("run_fused<First, ", first_lines, ", Second, ", second_lines, ">(arguments)"),
+       core::concat("run_fused<First, ", first_lines, ", Second, ", second_lines, ", ", steps, ", ",
+                    print(ring), ">(arguments)"),
        first.constants.tile.threads, first.resident,
        std::max({first.shared_bytes, second.shared_bytes, ticket_bytes})});
 }

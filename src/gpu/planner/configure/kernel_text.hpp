@@ -42,8 +42,9 @@ std::string spec_text(const char* name, const KernelLayout& layout);
 
 KernelSource trip_source(const KernelLayout& layout);
 
-/// Two trips with equal threads in one kernel, given their lines in one item of the batch.
+/// Two trips with equal threads in one kernel, given their lines in one item of the batch, and the
+/// other constants of kernels/run_fused.hpp.
 KernelSource fused_source(KernelLayout first, Extent first_lines, KernelLayout second,
-                          Extent second_lines);
+                          Extent second_lines, int steps, bool ring);
 
 }  // namespace wingbeat::gpu

@@ -6,17 +6,18 @@
 #include "gpu/planner/cost/weights.hpp"
 
 // The blocks on a multiprocessor go in waves. A wave takes as long as the slowest of three things:
-// its share of memory, its work in the multiprocessor, and one block from start to end. Since these
-// never overlap perfectly, each maximum is a soft one. tools/fit_gpu_cost.py has the same formula.
+// its share of the memory traffic that misses L2, its work in the multiprocessor, and one block
+// from start to end. Since these never overlap perfectly, each maximum is a soft one.
+// tools/fit_gpu_cost.py has the same formula.
 
 namespace wingbeat::gpu {
 namespace {
 
 constexpr double copy_efficiency = 0.88;
-/// The host cannot launch kernels faster than this, and a kernel takes this to start and end.
-constexpr double launch_seconds = 2.8e-6;
-constexpr double start_seconds = 1.2e-6;
-constexpr double memory_latency = 1200;
+/// The host cannot launch kernels faster than this.
+constexpr double launch_seconds = 2.5e-6;
+/// What the fastest kernels move to and from L2 in a cycle of each multiprocessor.
+constexpr double l2_bytes_per_cycle = 20;
 constexpr int sector = 32;
 
 double soft_max(double a, double b, double c = 0, double d = 0) {
@@ -32,89 +33,122 @@ double touched(const Access& access, int unit) {
 double read_bytes(const Access& access) {
   // A tile whose rows are far apart touches a page for each.
   const double far = std::clamp(std::ilogb(access.reach) - 21, 0, 8) / 8.0;
-  const double misaligned =
-      access.tile_alignment < access.tile_run ? 1 - access.tile_alignment / 128.0 : 0;
-  return access.bytes * (1 + (weights::read_overhead + weights::far_read_overhead * far +
-                              weights::misaligned_read_overhead * misaligned) /
-                                 access.tile_run);
+  return access.bytes *
+         (1 + (weights::read_overhead + weights::far_read_overhead * far) / access.tile_run);
 }
+
+/// The share of its accesses that go to device memory, for a kernel that touches so many bytes.
+double miss_rate(double bytes, const Limits& limits) {
+  const double load = bytes / (weights::l2_share * static_cast<double>(limits.l2_bytes));
+  return 1 - 1 / (1 + load * load * load * load);
+}
+
+double miss_rate(const TripProblem& trip, const ResourceUse& use, const Limits& limits) {
+  return miss_rate(use.blocks * (use.input.bytes + use.output.bytes) / (trip.is_in_place() ? 2 : 1),
+                   limits);
+}
+
+/// The cache lines that a block asks for, and the sectors that it writes only in part.
+struct Requests {
+  double loads;
+  double stores;
+  double partial_sectors;
+};
 
 /// A block's cycles in each part of a multiprocessor, and from its start to its end if it is alone.
 struct BlockCycles {
   BlockCycles(const TripProblem& trip, int cluster, const ResourceUse& use, const Limits& limits,
-              double load_requests, double store_requests) {
+              const Requests& requests, double misses) {
     const double slowdown = trip.precision == Precision::f64 ? limits.double_slowdown : 1;
+    const double fetches = use.fetches_from_cluster ? 1 : 0;
     issue = weights::instruction * (1 + weights::long_code * use.longest_thread / 1000) *
             std::max(use.arithmetic * slowdown, use.arithmetic + use.other_instructions);
     pipe = (weights::shared_line * use.shared_traffic + weights::table_line * use.table_traffic) /
                cache_line +
-           weights::load_request * load_requests + weights::store_request * store_requests;
-    alone = memory_latency + weights::barrier * use.barriers +
-            (cluster > 1 ? weights::cluster_exchange : 0) +
-            (use.fetches_from_cluster ? weights::cluster_fetch : 0) +
-            weights::own_work * (issue + pipe) + weights::own_instruction * use.longest_thread;
+           weights::load_request * requests.loads;
+    link = weights::read_line * requests.loads + weights::written_line * requests.stores +
+           weights::written_sector * use.output.bytes / sector +
+           weights::partial_sector * requests.partial_sectors +
+           weights::sent_sector * (cluster - 1) / cluster *
+               std::max(use.input.bytes, use.output.bytes) / sector;
+    alone = weights::memory_latency * misses + weights::barrier * use.barriers +
+            (cluster > 1 ? weights::cluster_exchange : 0) + weights::cluster_fetch * fetches +
+            weights::own_work * (issue + pipe) + weights::own_link * link +
+            weights::own_instruction * use.longest_thread;
   }
+
+  double work() const { return soft_max(issue, pipe, link, weights::block_start); }
 
   double issue;
   double pipe;
+  double link;
   double alone;
 };
 
+/// A maximum that is less soft.
+double sharp_max(double a, double b) { return std::sqrt(soft_max(a * a, b * b)); }
+
 double seconds_of(double cycles, const Limits& limits) {
-  return soft_max(launch_seconds, start_seconds + cycles / limits.cycles_per_second);
+  return sharp_max(launch_seconds, (weights::kernel_start + cycles) / limits.cycles_per_second);
+}
+
+double memory_cycles(double bytes, const Limits& limits) {
+  return bytes * limits.cycles_per_second / (copy_efficiency * limits.bytes_per_second);
 }
 
 }  // namespace
 
 double floor_seconds(double bytes, const Limits& limits) {
-  return soft_max(launch_seconds,
-                  start_seconds + bytes / (copy_efficiency * limits.bytes_per_second));
+  const double in_memory = memory_cycles(bytes, limits);
+  const double in_l2 = std::min(in_memory, bytes / (l2_bytes_per_cycle * limits.multiprocessors));
+  return seconds_of(std::max(miss_rate(bytes / 2, limits) * in_memory, in_l2), limits);
 }
 
 double predict_seconds(const TripProblem& trip, const KernelConfig& config, const ResourceUse& use,
                        const Limits& limits) {
-  const Access& input = use.input;
   const Access& output = use.output;
   const int cluster = config.tile.blocks;
-  const double usable = limits.multiprocessors *
-                        (1 - weights::stranded * std::max(cluster - 2, 0) / (6 * config.resident));
-  const double each = std::max(1.0, use.blocks / usable);
-  const double together = std::min<double>(config.resident, std::ceil(each));
+  const double multiprocessors = limits.multiprocessors;
+  const double each = std::ceil(use.blocks / multiprocessors);
+  const double together = std::min<double>(config.resident, each);
 
-  const double partial_sectors = 2 * (touched(output, sector) - output.bytes / sector);
+  const Requests requests{touched(use.input, cache_line), touched(output, cache_line),
+                          2 * (touched(output, sector) - output.bytes / sector)};
   const double l1_kib = std::max(256 - together * (use.shared_bytes / 1024.0 + 1), 24.0);
   const double bytes =
-      (read_bytes(input) + output.bytes * (1 + weights::write_overhead / output.tile_run)) *
+      (read_bytes(use.input) + output.bytes * (1 + weights::write_overhead / output.tile_run)) *
           weights::memory * (1 + weights::small_l1 / l1_kib) +
-      weights::partial_sector_bytes * partial_sectors;
-  const double memory = bytes * std::min(usable, use.blocks) * limits.cycles_per_second /
-                        (copy_efficiency * limits.bytes_per_second);
+      weights::partial_sector_bytes * requests.partial_sectors;
+  const double misses = miss_rate(trip, use, limits);
+  const double memory =
+      memory_cycles(misses * bytes * std::min(multiprocessors, use.blocks), limits);
 
-  const double fetches = use.fetches_from_cluster ? 1 : 0;
-  const double link = weights::partial_sector * partial_sectors +
-                      (weights::sent_sector + weights::fetched_sector * fetches) * (cluster - 1) /
-                          cluster * std::max(input.bytes, output.bytes) / sector;
-  const auto [issue, pipe, alone] = BlockCycles(
-      trip, cluster, use, limits, touched(input, cache_line), touched(output, cache_line));
-  const double work = soft_max(issue, pipe, link, weights::block_start) *
-                      (1 + weights::few_warps * 32 / (together * config.tile.threads));
-  const double busy = soft_max(together * work, alone) *
+  const BlockCycles block(trip, cluster, use, limits, requests, misses);
+  const double last = config.tile.digits[config.tile.stages - 1].radix / 32.0;
+  const double working_warps =
+      together * (use.arithmetic + use.other_instructions) / use.longest_thread;
+  const double work = block.work() * (1 + weights::few_warps / working_warps) *
+                      (1 + weights::large_radix * use.large_radices) *
+                      (config.tile.real ? 1 + weights::last_real_radix * last * last : 1);
+  const double stranded = weights::stranded * std::max(cluster - 2, 0) / (6 * config.resident) *
+                          std::min(use.blocks / (multiprocessors * config.resident), 1.0);
+  const double busy = soft_max(together * work, block.alone) * (1 + stranded) *
                       (config.tile.real && config.resident == 1 ? 1 + weights::lone_real_block : 1);
-  const double wave = std::sqrt(soft_max(together * memory * together * memory, busy * busy));
-  const double cycles = wave * each / together + (each > together ? weights::last_wave * alone : 0);
-  return seconds_of(std::max(cycles, alone), limits);
+  const double waves = each / together;
+  return seconds_of(waves * sharp_max(together * memory, busy) +
+                        weights::first_wave * together * block.link +
+                        weights::last_wave * std::min(waves - 1, 1.0) * block.alone,
+                    limits);
 }
 
 double least_seconds(const TripProblem& trip, const KernelConfig& config, const Limits& limits) {
   const ResourceUse use = least_use(trip, config);
-  const double requests = use.input.bytes / cache_line;
-  const auto [issue, pipe, alone] =
-      BlockCycles(trip, config.tile.blocks, use, limits, requests, use.output.bytes / cache_line);
-  const double each = std::max(1.0, use.blocks / limits.multiprocessors);
-  // Large clusters strand multiprocessors, so that more blocks may share one.
-  const double together = std::ceil(config.tile.blocks > 2 ? 2 * each : each);
-  const double work = soft_max(issue, pipe, weights::block_start, alone / together);
-  return seconds_of(std::max(each * work, alone), limits);
+  const BlockCycles block(trip, config.tile.blocks, use, limits,
+                          {use.input.bytes / cache_line, use.output.bytes / cache_line, 0},
+                          miss_rate(trip, use, limits));
+  const double each = std::ceil(use.blocks / limits.multiprocessors);
+  return seconds_of(soft_max(each * block.work(), block.alone) + weights::first_wave * block.link,
+                    limits);
 }
 
 }  // namespace wingbeat::gpu

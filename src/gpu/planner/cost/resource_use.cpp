@@ -111,6 +111,7 @@ void add_stages(ResourceUse& use, const TripProblem& trip, const KernelConfig& c
   for (int s = 0; s < tile.stages; ++s) {
     const int radix = tile.digits[s].radix;
     const int seeds = wk::seed_count(radix);
+    if (radix > 32) use.large_radices += 1.0 / tile.stages;
     const int count = wk::divide_up(tile.butterflies(s), s == 0 ? tile.blocks : 1);
     const double active = warps(count);
     double arithmetic = butterfly_instructions(radix) * (tile.real && s == 0 ? 0.45 : 1);
@@ -190,7 +191,6 @@ Access access_of(const TripProblem& trip, const KernelConfig& config, bool on_ou
   Extent tile_bits = outer_bits | (mirrored && weight > 1 ? 1 : 0);
   const Extent tile_run = box.run(4096, tile_bits);
   access.tile_run = static_cast<int>(std::min<Extent>(tile_run, 4096)) * element;
-  access.tile_alignment = alignment(tile_bits, element);
   access.reach = box.reach() * element;
 
   Extent warp_bits = tile_bits;

@@ -19,7 +19,6 @@ struct Access {
   int tile_run = 0;
   /// Each of those runs starts at a multiple of this, which is at most 128.
   int warp_alignment = 0;
-  int tile_alignment = 0;
   /// From the tile's first address to its last.
   double reach = 0;
 };
@@ -40,6 +39,8 @@ struct ResourceUse {
   int barriers = 0;
   /// Its last stage reads from the other blocks of a cluster.
   bool fetches_from_cluster = false;
+  /// The share of the stages whose radix is above 32.
+  double large_radices = 0;
   Access input;
   Access output;
 };

@@ -12,7 +12,7 @@ namespace wingbeat::gpu {
 /// Fused trips: a way to run a subproblem as two trips in one kernel, which hand each item of the
 /// batch over through L2, if there is one that should take less than `seconds`.
 std::optional<Candidate> find_fusion(const Subproblem& subproblem, const Limits& limits,
-                                     double seconds);
+                                     double seconds, Breadth breadth);
 
 /// Gives decompositions with up to so many configurations for each trip, within the limits that
 /// hold in a fused kernel.

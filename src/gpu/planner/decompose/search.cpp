@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <utility>
 
 #include <wingbeat/error.hpp>
@@ -21,12 +22,13 @@ constexpr double never = std::numeric_limits<double>::max();
 class DecompositionSearch {
  public:
   DecompositionSearch(const Subproblem& subproblem, const Limits& limits, ConfigSearch& model,
-                      std::size_t count)
+                      std::size_t count, std::optional<std::string_view> only)
       : subproblem_(subproblem),
         geometry_(subproblem.geometry),
         limits_(limits),
         model_(model),
         count_(count),
+        only_(only),
         capacity_(model.tile_capacity()) {
     // Fastest first, except that a convolution shares no tile, so its axis may as well come last.
     for (std::size_t axis = geometry_.axes.size(); axis-- > 0;) order_.push_back(axis);
@@ -52,7 +54,7 @@ class DecompositionSearch {
     }
     const bool is_hard = order_.size() == 1 && model_.hard_factor(volume) > 1;
     if (is_hard && 4 * floor < best()) add_long_convolutions();
-    if (found_.empty()) fail();
+    if (found_.empty() && !only_) fail();
     return std::move(found_);
   }
 
@@ -154,6 +156,7 @@ class DecompositionSearch {
   }
 
   void consider(Decomposition decomposition) {
+    if (only_ && decomposition.name != only_) return;
     if (decomposition.workspace_bytes > subproblem_.workspace_limit) {
       least_workspace_ = std::min(least_workspace_, decomposition.workspace_bytes);
       return;
@@ -185,6 +188,7 @@ class DecompositionSearch {
   const Limits& limits_;
   ConfigSearch& model_;
   std::size_t count_;
+  std::optional<std::string_view> only_;
   Extent capacity_;
   std::vector<std::size_t> order_;
   std::vector<std::vector<Extent>> divisors_;
@@ -197,7 +201,7 @@ class DecompositionSearch {
 }  // namespace
 
 Solution Candidate::best() const {
-  Solution solution{decomposition, {}, lag};
+  Solution solution{decomposition, {}, fusion};
   for (const std::vector<KernelConfig>& each : configs) solution.configs.push_back(each.front());
   return solution;
 }
@@ -205,9 +209,13 @@ Solution Candidate::best() const {
 std::vector<Candidate> search_decompositions(const Subproblem& subproblem, const Limits& limits,
                                              Breadth breadth) {
   ConfigSearch search(limits, subproblem.geometry.precision);
+  const bool is_named = !breadth.only.empty();
+  const std::vector<std::string_view> parts = core::split(breadth.only, ',');
   std::vector<Candidate> candidates =
-      DecompositionSearch(subproblem, limits, search, breadth.decompositions + 2)
+      DecompositionSearch(subproblem, limits, search, breadth.decompositions + 2,
+                          is_named ? std::optional(parts.front()) : std::nullopt)
           .run(breadth.decompositions > 1);
+  if (candidates.empty()) return {};
   // A full configuration gains little on a rough one, so a decomposition that is far behind stays
   // there.
   const double hopeless = candidates.front().seconds * (breadth.decompositions > 1 ? 2 : 1.25);
@@ -216,10 +224,15 @@ std::vector<Candidate> search_decompositions(const Subproblem& subproblem, const
     const Decomposition& decomposition = candidate.decomposition;
     candidate.seconds = 0;
     for (const TripProblem& trip : decomposition.trips) {
-      candidate.configs.push_back(search.configs(trip, breadth.configs));
+      auto& configs = candidate.configs.emplace_back(search.configs(trip, breadth.configs));
+      const std::size_t part = candidate.configs.size();
+      std::erase_if(configs, [&](const KernelConfig& config) {
+        return is_named && (part >= parts.size() || name_of(config) != parts[part]);
+      });
+      if (configs.empty()) return {};
       candidate.seconds +=
           static_cast<double>(core::ceil_div(decomposition.items, decomposition.chunk)) *
-          candidate.configs.back().front().seconds;
+          configs.front().seconds;
     }
   }
   std::ranges::stable_sort(candidates, {}, &Candidate::seconds);

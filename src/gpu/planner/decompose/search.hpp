@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 #include <vector>
 
 #include "gpu/planner/configure/kernel_config.hpp"
@@ -9,12 +10,20 @@
 
 namespace wingbeat::gpu {
 
+/// The pace of two trips that share one kernel (kernels/run_fused.hpp).
+struct Fusion {
+  /// The rounds that an item of the batch takes, and by how many the second trip is behind.
+  int steps = 1;
+  int lag = 0;
+
+  explicit operator bool() const { return lag > 0; }
+};
+
 /// How a subproblem is done: a decomposition, and a kernel configuration for each of its trips.
 struct Solution {
   Decomposition decomposition;
   std::vector<KernelConfig> configs;
-  /// If it is not 0, two trips are fused in one kernel, the second this many items behind.
-  int lag = 0;
+  Fusion fusion = {};
 };
 
 /// A decomposition, with configurations for each of its trips from the most promising.
@@ -23,7 +32,7 @@ struct Candidate {
   std::vector<std::vector<KernelConfig>> configs;
   /// Of `best`.
   double seconds = 0;
-  int lag = 0;
+  Fusion fusion = {};
 
   /// With the first configuration of each trip.
   Solution best() const;
@@ -33,6 +42,8 @@ struct Candidate {
 struct Breadth {
   std::size_t decompositions = 1;
   std::size_t configs = 1;
+  /// If it is not empty, only the solution of this name is kept, if there is one.
+  std::string_view only = {};
 };
 
 /// The decompositions of a subproblem, from the most promising. Throws if none fits the

@@ -14,11 +14,11 @@ std::string shape_text(const BandShape& s) {
 }
 
 std::string shape_text(const BlockShape& s) {
-  return concat("BlockShape{",
-                listed(s.length, s.inner, s.blocks, s.step, s.origin, s.extent, s.period,
-                       s.reversed, s.conjugated, s.repeats, s.array_items, s.repeat_step,
-                       s.filter_step, s.halved, s.wide),
-                "}");
+  return concat(
+      "BlockShape{",
+      listed(s.length, s.inner, s.blocks, s.step, s.origin, s.extent, s.period, s.conjugated,
+             s.repeats, s.array_items, s.repeat_step, s.filter_step, s.halved, s.wide),
+      "}");
 }
 
 std::string shape_text(const R2rShape& s) {

@@ -25,7 +25,7 @@ struct OperatorText {
   bool is_virtual = true;
   /// The same operator for a general kernel, unless it has a user's expression.
   std::optional<GeneralOperator> general = {};
-  /// For `explain`: the part of the array that it stands for which is in memory.
+  /// The part of the array that it stands for which is in memory.
   double held = 1;
 };
 
