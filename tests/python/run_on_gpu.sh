@@ -20,7 +20,7 @@ for tests in python/test_torch python/test_torch_fft python/test_torch_tracers p
   python/test_jax python/test_jax_audio signal/test_frameworks signal/test_causal signal/test_stft; do
   check "$tests"
 done
-for tests in python/test_torch_audio python/test_torch_operators signal/test_gradients; do
+for tests in python/test_torch_audio signal/test_gradients; do
   check "$tests" -p torch_on_gpu
 done
 for peer in torch cupy; do

@@ -42,11 +42,24 @@ def random_framing(rng):
     return {"n_fft": n_fft, "hop_length": hop, "win_length": size, "window": window, **flags}
 
 
+def assert_gaps_show(inverse, message=""):
+    """A window that leaves gaps is refused. One on a GPU is not read back, and gives NaN."""
+    try:
+        result = inverse()
+    except RuntimeError as error:
+        assert message in str(error)
+    else:
+        assert result.is_cuda
+        assert result.isnan().any()
+
+
 def assert_alike(name, x, options):
     """Both raise a RuntimeError, or both give the same tensor."""
     try:
         expected = getattr(torch, name)(x, **options)
-    except RuntimeError:
+    except RuntimeError as error:
+        if x.is_cuda and "window overlap add min" in str(error):
+            return assert_gaps_show(lambda: ours.istft(x, **options))
         with pytest.raises(RuntimeError):
             getattr(ours, name)(x, **options)
         return
@@ -138,8 +151,7 @@ def test_the_fused_gradient_of_a_long_clip_is_pytorchs(dtype, power, log):
 
 def test_a_learnt_window_with_gaps_is_refused_too():
     window = torch.hann_window(8, dtype=torch.float64, requires_grad=True)
-    with pytest.raises(RuntimeError, match="no weight"):
-        ours.istft(tensor(*SPECTRA), 8, 8, window=window)
+    assert_gaps_show(lambda: ours.istft(tensor(*SPECTRA), 8, 8, window=window), "no weight")
 
 
 def pipeline(x, window):

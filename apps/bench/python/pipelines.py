@@ -110,7 +110,9 @@ def modes(batch: int, channels: int, rows: int, columns: int, kept: int) -> Pipe
     def ours(x: Tensor) -> Tensor:
         return wingbeat.fft.irfft2(wingbeat.fft.rfft2(x, modes=kept), (rows, columns), modes=kept)
 
-    return Pipeline(theirs, ours, (torch.randn(batch, channels, rows, columns),))
+    # The kept rows of column 0 are not symmetric, and cuFFT's result for such bins is undefined.
+    x = torch.randn(batch, channels, rows, columns)
+    return Pipeline(theirs, ours, (x - x.mean(-1, keepdim=True),))
 
 
 def centered(coils: int, rows: int, columns: int) -> Pipeline:
