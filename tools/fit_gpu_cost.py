@@ -105,7 +105,7 @@ def main() -> None:
     rivals = np.unique(list(map(str, trips)), return_inverse=True)[1]
 
     def residuals(factors: Column) -> Column:
-        """Errors that differ between the kernels of one trip count most, since they change the choice.
+        """Errors that differ between one trip's kernels count most, since they change the choice.
 
         A weight that the timings say little about stays near its present value.
         """

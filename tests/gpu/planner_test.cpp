@@ -181,6 +181,8 @@ TEST(Planner, FollowsWisdomAndIgnoresWhatNamesNoSolution) {
   for (const auto& [spelling, wisdom] :
        {std::pair{"r2c:f32:1000:b9000", "1000,50x20x-l3t96OT"},
         {"c2c:f32:600x700:b200", "700x8/75,8y28x25x-l1t352,5x15x-l64t480"},
+        {"c2c:f32:65536:b1024", "256/256,16x16x-l8t128T,16x16x-l8t128,relay"},
+        {"r2c:f32:131072:b1024", "512/256,32x16x-l16t256T,16x16x-l16t256,relay"},
         {"c2c:f32:1048576", "256/4096,32x8x-l16t256,16x16x16x-l16t256c8"}}) {
     const std::string estimate = Planned(spelling).name;
     const std::string name = wisdom;
@@ -205,11 +207,14 @@ TEST(TileLayout, PaddingFreesPowersOfTwoOfBankConflicts) {
 TEST(TileLayout, AClusterSendsAdjacentValuesAndABlockIsFreeOfConflicts) {
   namespace wk = kernel::detail;
   // Each block of the cluster holds an odd share of the first digit, which would do best innermost.
-  wk::Tile tile{.stages = 3, .blocks = 3, .real = true, .digits = {{64}, {32}, {32}}};
+  wk::Tile tile{.stages = 3, .digits = {{64}, {32}, {32}}};
+  tile.real = true;
+  tile.blocks = 3;
   spread_over_banks(tile, {}, {}, 16, 12000);
   EXPECT_EQ(tile.digits[2].pitch, 1);
 
-  tile = {.stages = 3, .real = true, .digits = {{50}, {30}, {32}}};
+  tile = {.stages = 3, .digits = {{50}, {30}, {32}}};
+  tile.real = true;
   spread_over_banks(tile, {}, {}, 16, 28000);
   int pitches[wk::max_stages + 1] = {};
   for (int d = 0; d < tile.stages; ++d) pitches[d] = tile.digits[d].pitch;
