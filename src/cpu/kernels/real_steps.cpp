@@ -67,11 +67,11 @@ WINGBEAT_INLINE void mirror_range(const Mirror& mirror, const Byte* in, Byte* ou
     const Index place = (half - k - (Q::lanes - 1)) * size;
     const Q back = pair(k, Q::load(in + k * size), reversed(Q::load(in + place)));
     reversed(back).store(out + place);
-    k += Q::lanes;
   };
   // A vector may overlap its own mirror image, but nothing that is already done.
-  while (k < least(last, (half + 1 - P::lanes) / 2 + 1)) step.template operator()<P>();
-  while (k < last) step.template operator()<One>();
+  for (; k < least(last, (half + 1 - P::lanes) / 2 + 1); k += P::lanes)
+    step.template operator()<P>();
+  for (; k < last; ++k) step.template operator()<One>();
 }
 
 template <class P>
