@@ -323,6 +323,22 @@ TEST(Cpu, SmoothLongLineInPlaceTakesASmallPartOfACopy) {
   }
 }
 
+TEST(Cpu, LongConvolutionTakesOneLineOfWorkspace) {
+  // Bluestein's line is a little over twice the length, or for reals one and a half times.
+  for (const auto& [spelling, lengths] :
+       {std::pair{"c2c:f32:1000003", 2.6}, {"r2c:f32:1000003", 2.0}}) {
+    const Plan plan(Problem::parse(spelling), {.threads = 1});
+    EXPECT_LT(static_cast<double>(plan.workspace_bytes()), lengths * 8e6) << spelling;
+  }
+  for (const auto& [spelling, kib] : {std::pair{"c2c:f64:65537:inplace", 1200U},
+                                      {"c2c:f32:40961:inverse", 450U},
+                                      {"c2c:f32:100003", 2200U},
+                                      {"r2c:f64:50021", 1700U}}) {
+    Target target({.threads = 2, .max_workspace_bytes = kib << 10});
+    EXPECT_TRUE(check(target, spelling));
+  }
+}
+
 // The longest passes have no table, and work out their twiddles as they go.
 TEST(Cpu, VeryLongLineFindsATone) {
   const Extent length = Extent{3} << 20;

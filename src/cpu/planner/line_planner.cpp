@@ -73,8 +73,10 @@ StepPointer LinePlanner::plan_line(const Transform& transform, int threads) {
   const Index bytes = transform.input_bytes(model_.widest());
   threads = threads_for_bytes(bytes, threads);
   const bool may_copy = bytes <= resources_.longest_copy;
-  Options options = model_.line_options(transform, threads > 1);
-  if (transform.in_place && !may_copy) {
+  // A line that may not be copied has no room for the long rows of a lopsided split either.
+  const bool transposes_in_place = transform.in_place && !may_copy;
+  Options options = model_.line_options(transform, threads > 1 || transposes_in_place);
+  if (transposes_in_place) {
     // These copy the line, or a square of it.
     std::erase_if(options, [&](const Option& option) {
       const Extent copied = option.row == 0 ? n : option.row * option.row;
@@ -84,7 +86,6 @@ StepPointer LinePlanner::plan_line(const Transform& transform, int threads) {
   }
   const Option option = choose(concat(transform.kind == Kind::c2c ? "line" : "real", n), options);
   const Kernels& kernels = *option.kernels;
-  const auto forward = [&] { return plan_line({.length = option.number}, threads); };
   switch (option.method) {
     case Method::registers:
       return make_short_line(kernels, short_kernel(kernels.shorts, transform), transform);
@@ -104,9 +105,18 @@ StepPointer LinePlanner::plan_line(const Transform& transform, int threads) {
       return make_hartley(kernels, transform,
                           plan_line({Kind::r2c, n, -1, transform.scale}, threads));
     case Method::rader:
-      return make_rader(kernels, transform, forward(), team(threads));
-    case Method::bluestein:
-      return make_bluestein(kernels, transform, option.number, forward(), team(threads));
+    case Method::bluestein: {
+      const bool is_rader = option.method == Method::rader;
+      Transform forward{.length = option.number, .in_place = true};
+      forward.in_place = (!is_rader || transform.kind == Kind::c2c) &&
+                         (forward.input_bytes(kernels) > resources_.longest_copy ||
+                          model_.needs_no_copy(forward, threads > 1));
+      StepPointer line = plan_line(forward, threads);
+      return is_rader
+                 ? make_rader(kernels, transform, std::move(line), team(threads), forward.in_place)
+                 : make_bluestein(kernels, transform, option.number, std::move(line), team(threads),
+                                  forward.in_place);
+    }
     case Method::folded_bluestein: {
       const ColumnShape columns =
           plan_columns(kernels, folded_columns(kernels, option.number, option.row), threads);

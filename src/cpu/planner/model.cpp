@@ -24,12 +24,12 @@ double short_cost(const Kernels& kernels, const Transform& transform) {
 
 /// The first factors worth a look. A lopsided split has few and long columns. That pays only while
 /// a tile of them stays in the second-level cache, and it leaves threads nothing to share.
-std::vector<Extent> splits_of(const Kernels& kernels, Extent length, bool threaded) {
+std::vector<Extent> splits_of(const Kernels& kernels, Extent length, bool near_square) {
   std::vector<Extent> divisors = core::divisors(length);
   const auto longer = [&](Extent first) { return std::max(first, length / first); };
   Extent squarest = length;
   for (const Extent first : divisors) squarest = std::min(squarest, longer(first));
-  const Extent in_cache = threaded ? 0 : caches().l2 / 2 / kernels.vector_bytes;
+  const Extent in_cache = near_square ? 0 : caches().l2 / 2 / kernels.vector_bytes;
   const Extent longest = std::min(longest_column, std::max(4 * squarest, in_cache));
   std::erase_if(divisors, [&](Extent first) { return longer(first) > longest; });
   return divisors;
@@ -37,8 +37,8 @@ std::vector<Extent> splits_of(const Kernels& kernels, Extent length, bool thread
 
 }  // namespace
 
-void Model::add_four_steps(Options& options, Extent length, bool threaded) {
-  const std::vector<Extent> divisors = splits_of(widest(), length, threaded);
+void Model::add_four_steps(Options& options, Extent length, bool near_square) {
+  const std::vector<Extent> divisors = splits_of(widest(), length, near_square);
   for (const Kernels* kernels : kernels_) {
     const Extent lanes = kernels->lanes;
     const Index size = kernels->complex_bytes;
@@ -62,7 +62,7 @@ void Model::add_four_steps(Options& options, Extent length, bool threaded) {
                           second_vectors * (columns_.cost(*kernels, last) - call_cycles +
                                             real(second) * (costs_.misalignment(*kernels, first) +
                                                             costs_.misses(*kernels, 2 * bytes)));
-      if (first <= max_radix && kernels->transposed[first] != nullptr && !threaded &&
+      if (first <= max_radix && kernels->transposed[first] != nullptr && !near_square &&
           bytes <= caches().l2 / 2) {
         const double shuffles = costs_.fused_shuffles * shuffles_to_transpose(*kernels) *
                                 second_vectors * real(lanes) / real(first);
@@ -87,8 +87,8 @@ void Model::add_four_steps(Options& options, Extent length, bool threaded) {
   }
 }
 
-void Model::add_real_four_steps(Options& options, Extent length, bool threaded) {
-  const std::vector<Extent> divisors = splits_of(widest(), length, threaded);
+void Model::add_real_four_steps(Options& options, Extent length, bool near_square) {
+  const std::vector<Extent> divisors = splits_of(widest(), length, near_square);
   for (const Kernels* kernels : kernels_) {
     const Extent lanes = kernels->lanes;
     const Index size = kernels->complex_bytes;
@@ -156,7 +156,7 @@ void Model::add_convolutions(Options& options, const Transform& transform) {
   }
 }
 
-Options Model::line_options(const Transform& transform, bool threaded) {
+Options Model::line_options(const Transform& transform, bool near_square) {
   const Extent n = transform.length;
   const Kernels& kernels = widest();
   if (short_kernel(kernels.shorts, transform) != nullptr) {
@@ -177,22 +177,22 @@ Options Model::line_options(const Transform& transform, bool threaded) {
   }
   if (transform.kind == Kind::c2c) {
     for (const Kernels* set : kernels_) passes_.add_options(options, *set, transform);
-    add_four_steps(options, n, threaded);
+    add_four_steps(options, n, near_square);
     add_convolutions(options, transform);
   } else if (n % 2 == 0) {
     options.push_back({line_cost(Kind::c2c, n / 2) + pass, Method::half_length, &kernels});
   } else if (transform.kind == Kind::c2r) {
     options.push_back({line_cost(Kind::r2c, n) + 2 * pass, Method::hartley, &kernels});
   } else {
-    add_real_four_steps(options, n, threaded);
+    add_real_four_steps(options, n, near_square);
     add_convolutions(options, transform);
   }
   return sorted(std::move(options));
 }
 
-bool Model::needs_no_copy(const Transform& transform, bool threaded) {
+bool Model::needs_no_copy(const Transform& transform, bool near_square) {
   if (!is_long(transform.input_bytes(widest()))) return false;
-  const Option best = line_options(transform, threaded).front();
+  const Option best = line_options(transform, near_square).front();
   return best.method == Method::passes && best.row > 0;
 }
 

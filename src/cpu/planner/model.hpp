@@ -28,10 +28,10 @@ class Model {
   ColumnModel& columns() { return columns_; }
   PassModel& passes() { return passes_; }
 
-  /// For one contiguous line.
-  Options line_options(const Transform& transform, bool threaded);
+  /// For one contiguous line. `near_square` leaves out the lopsided splits.
+  Options line_options(const Transform& transform, bool near_square);
   /// Whether the best way to do a line in place takes a small part of it as workspace.
-  bool needs_no_copy(const Transform& transform, bool threaded);
+  bool needs_no_copy(const Transform& transform, bool near_square);
   /// For the lines of one axis.
   Options axis_options(const Transform& transform, const AxisLayout& layout,
                        const std::vector<Loop>& loops);
@@ -39,8 +39,8 @@ class Model {
  private:
   double line_cost(Kind kind, Extent length);
 
-  void add_four_steps(Options& options, Extent length, bool threaded);
-  void add_real_four_steps(Options& options, Extent length, bool threaded);
+  void add_four_steps(Options& options, Extent length, bool near_square);
+  void add_real_four_steps(Options& options, Extent length, bool near_square);
   void add_folded_convolutions(Options& options, Extent length, double ends_cost);
   void add_convolutions(Options& options, const Transform& transform);
 

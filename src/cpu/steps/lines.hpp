@@ -55,18 +55,17 @@ StepPointer make_half_length(const Kernels& kernels, const Transform& transform,
 /// of place, and has the scale.
 StepPointer make_hartley(const Kernels& kernels, const Transform& transform, StepPointer r2c);
 
-/// A complex or r2c transform of prime length p. `forward` is a complex transform with no scale,
-/// out of place, of p - 1 or for r2c of (p - 1) / 2.
+/// A complex or r2c transform of prime length p. `forward` is a complex transform with no scale, of
+/// p - 1, or for r2c of (p - 1) / 2. Only the first may be `in_place`.
 StepPointer make_rader(const Kernels& kernels, const Transform& transform, StepPointer forward,
-                       Team team);
+                       Team team, bool in_place);
 
-/// A complex or r2c transform of any length. `forward` is a complex transform with no scale, out of
-/// place, of a `length` no less than the inputs plus the outputs less one.
+/// A complex or r2c transform of any length. `forward` is a complex transform with no scale, of a
+/// `length` no less than the inputs plus the outputs less one. `in_place` says how it was planned.
 StepPointer make_bluestein(const Kernels& kernels, const Transform& transform, Extent length,
-                           StepPointer forward, Team team);
+                           StepPointer forward, Team team, bool in_place);
 
-/// The same, for a convolution of `columns.length()` rows. `row` transforms one, as `forward`
-/// would.
+/// The same, for a convolution of `columns.length()` rows. `row` transforms one, out of place.
 StepPointer make_folded_bluestein(const Transform& transform, const ColumnShape& columns,
                                   Extent row_length, StepPointer row, Team team);
 

@@ -17,7 +17,8 @@ namespace {
 using core::Buffer;
 using Position = std::uint32_t;
 
-/// Two lines of workspace, with the transform that goes from the first to the second.
+/// Two lines of workspace, with the transform that goes from the first to the second. They are the
+/// same line if it works in place.
 class Convolution : public Step {
  public:
   Trips trips() const final {
@@ -39,35 +40,37 @@ class Convolution : public Step {
 
  protected:
   Convolution(const char* name, const Kernels& kernels, const Transform& transform, Extent length,
-              StepPointer forward, Team team)
+              StepPointer forward, Team team, bool in_place)
       : name_(name),
         kernels_(kernels),
         transform_(transform),
         length_(length),
         line_bytes_(core::round_up((length + 1) * kernels.complex_bytes, cache_line)),
+        second_(in_place ? 0 : line_bytes_),
         forward_(std::move(forward)),
         team_(team) {}
 
   const Kernels& kernels() const { return kernels_; }
   const Transform& transform() const { return transform_; }
   Extent length() const { return length_; }
-  Byte* second_line(Byte* scratch) const { return scratch + line_bytes_; }
+  Byte* second_line(Byte* scratch) const { return scratch + second_; }
 
   void set_table_bytes(Index bytes) {
-    set_bytes(2 * line_bytes_ + forward_->scratch_bytes(), bytes + forward_->table_bytes());
+    set_bytes(second_ + line_bytes_ + forward_->scratch_bytes(), bytes + forward_->table_bytes());
   }
 
   void run_forward(Byte* scratch) const {
-    forward_->run(scratch, scratch + line_bytes_, scratch + 2 * line_bytes_);
+    forward_->run(scratch, scratch + second_, scratch + second_ + line_bytes_);
   }
 
   /// The transform of the line that `fill` writes.
   template <class Fill>
   Memory spectrum_of(const Fill& fill) const {
-    const Workspace workspace(line_bytes_ + forward_->scratch_bytes());
+    const Workspace workspace(second_ + forward_->scratch_bytes());
     Memory spectrum(line_bytes_);
-    fill(workspace.data());
-    forward_->run(workspace.data(), spectrum.data(), workspace.data() + line_bytes_);
+    Byte* line = second_ == 0 ? spectrum.data() : workspace.data();
+    fill(line);
+    forward_->run(line, spectrum.data(), workspace.data() + second_);
     return spectrum;
   }
 
@@ -108,6 +111,7 @@ class Convolution : public Step {
   Transform transform_;
   Extent length_;
   Index line_bytes_;
+  Index second_;
   StepPointer forward_;
   Team team_;
 };
@@ -130,8 +134,10 @@ class Rader final : public Convolution {
   using Complex = std::complex<T>;
 
  public:
-  Rader(const Kernels& kernels, const Transform& transform, StepPointer forward, Team team)
-      : Convolution("Rader", kernels, transform, transform.length - 1, std::move(forward), team),
+  Rader(const Kernels& kernels, const Transform& transform, StepPointer forward, Team team,
+        bool in_place)
+      : Convolution("Rader", kernels, transform, transform.length - 1, std::move(forward), team,
+                    in_place),
         powers_(generator_powers(transform.length)),
         logarithms_(powers_.size()) {
     for (Position q = 0; q < powers_.size(); ++q) {
@@ -182,7 +188,8 @@ class RealRader final : public Convolution {
 
  public:
   RealRader(const Kernels& kernels, const Transform& transform, StepPointer forward, Team team)
-      : Convolution("Rader", kernels, transform, transform.length / 2, std::move(forward), team),
+      : Convolution("Rader", kernels, transform, transform.length / 2, std::move(forward), team,
+                    false),
         powers_(generator_powers(transform.length)),
         sources_(powers_.size()),
         direct_(length() * kernels.complex_bytes),
@@ -279,8 +286,8 @@ class RealRader final : public Convolution {
 class Bluestein final : public Convolution {
  public:
   Bluestein(const Kernels& kernels, const Transform& transform, Extent length, StepPointer forward,
-            Team team)
-      : Convolution("Bluestein", kernels, transform, length, std::move(forward), team),
+            Team team, bool in_place)
+      : Convolution("Bluestein", kernels, transform, length, std::move(forward), team, in_place),
         chirp_(make_chirp(kernels, transform)),
         spectrum_(spectrum_of(
             [&](Byte* line) { write_chirp_filter(kernels, transform, chirp_, length, line); })) {
@@ -338,18 +345,19 @@ void write_chirp_filter(const Kernels& kernels, const Transform& transform, cons
 }
 
 StepPointer make_rader(const Kernels& kernels, const Transform& transform, StepPointer forward,
-                       Team team) {
+                       Team team, bool in_place) {
   return with_real_type(kernels, [&]<class T>() -> StepPointer {
     if (transform.kind == Kind::r2c) {
       return std::make_unique<RealRader<T>>(kernels, transform, std::move(forward), team);
     }
-    return std::make_unique<Rader<T>>(kernels, transform, std::move(forward), team);
+    return std::make_unique<Rader<T>>(kernels, transform, std::move(forward), team, in_place);
   });
 }
 
 StepPointer make_bluestein(const Kernels& kernels, const Transform& transform, Extent length,
-                           StepPointer forward, Team team) {
-  return std::make_unique<Bluestein>(kernels, transform, length, std::move(forward), team);
+                           StepPointer forward, Team team, bool in_place) {
+  return std::make_unique<Bluestein>(kernels, transform, length, std::move(forward), team,
+                                     in_place);
 }
 
 }  // namespace wingbeat::cpu

@@ -4,9 +4,11 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <complex>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
+#include <numbers>
 #include <string>
 #include <vector>
 
@@ -65,10 +67,12 @@ struct Impulse {
   OwnedPlan plan(unsigned flags) {
     return OwnedPlan(fftw_plan_dft_1d(length, in(), out(), FFTW_FORWARD, flags));
   }
-  /// The bin a quarter of the way along is -i. This clears it.
+  /// Checks the bin a quarter of the way along, and clears it.
   bool is_transformed() {
-    fftw_complex& bin = out()[length / 4];
-    const bool right = std::abs(bin[0]) < 1e-14 && std::abs(bin[1] + 1) < 1e-14;
+    const int k = length / 4;
+    fftw_complex& bin = out()[k];
+    const std::complex<double> root = std::polar(1.0, -2 * std::numbers::pi * k / length);
+    const bool right = std::abs(std::complex(bin[0], bin[1]) - root) < 1e-14;
     bin[0] = bin[1] = 0;
     return right;
   }

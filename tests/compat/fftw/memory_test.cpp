@@ -59,15 +59,19 @@ TEST_F(ShortOfMemory, APlanThatWasMadeRunsEvenAfterACleanup) {
   }));
 }
 
+// The fastest plan for an odd length copies the line, and one that is short of room has more trips.
 TEST_F(ShortOfMemory, PlansShareTheirWorkspace) {
+  constexpr int longest = 945 * 1029;
+  Impulse odd{longest};
   EXPECT_TRUE(holds_in_child([&] {
     leave_room(2 * line_bytes);
     std::vector<OwnedPlan> plans;
-    for (int points = line_length - 7 * 65536; points <= line_length; points += 65536) {
-      plans.push_back(plan_in_place(data, points));
+    for (const int points :
+         {729 * 729, 729 * 875, 729 * 945, 875 * 875, 875 * 945, 945 * 945, longest}) {
+      plans.push_back(plan_in_place(odd, points));
       if (!holds(taken(fftw_sprint_plan(plans.back().get())), "total: 2 trips")) return false;
     }
-    return runs_in_place(plans.back(), data);
+    return runs_in_place(plans.back(), odd);
   }));
 }
 
