@@ -103,6 +103,13 @@ TEST_P(Options, PassesAreRightForLongLines) {
   check_options("c2c:f32:226800:norm=ortho", 3, {}, "passes");
 }
 
+// With rows and columns left over, in tiles, and in squares.
+TEST_P(Options, PassesAreRightInBands) {
+  check_options("c2c:f32:184320:inverse", 1, "band184320=4", "passes");
+  check_hint("c2c:f64:153600", 3, "band153600=4");
+  check_hint("c2c:f64:147456:inplace", 1, "band147456=4");
+}
+
 TEST_P(Options, AllAreRightForRaggedBatches) {
   for (int length = 1; length <= 37; ++length) {
     for (const std::string& problem : variants(concat(length, ":b35"))) check_options(problem);

@@ -30,6 +30,15 @@ constexpr auto operations_by_radix = [] {
   return table;
 }();
 
+/// AMD's cores from Zen 5 on, which are its first with a first level of more than 32 KiB.
+bool is_zen5() {
+#if defined(__x86_64__)
+  return __builtin_cpu_is("amd") && caches().l1 > 32 << 10;
+#else
+  return false;
+#endif
+}
+
 }  // namespace
 
 Options sorted(Options options) {
@@ -93,7 +102,7 @@ bool transposes_into_output(const Kernels& kernels, Extent first, Index bytes) {
 
 bool is_long(Index bytes) { return 2 * bytes > caches().l2; }
 
-const Costs& costs_of(const Kernels& widest) {
+Costs costs_of(const Kernels& widest) {
   static constexpr Costs whole_lines;
   // Fitted on an AMD Zen 3. A line that is loaded for one vector must stay for the next, in a cache
   // of fewer ways.
@@ -129,7 +138,13 @@ const Costs& costs_of(const Kernels& widest) {
                                         .tile_moves = 1.8,
                                         .largest_tile = 2,
                                         .prefetch_from = 8};
-  return widest.vector_bytes < cache_line ? parts_of_lines : whole_lines;
+  Costs costs = widest.vector_bytes < cache_line ? parts_of_lines : whole_lines;
+  // There, stores to more lines of one set than it has ways can double a long line's time.
+  if (is_zen5()) {
+    costs.band = 4;
+    costs.prefetch_from = 8;
+  }
+  return costs;
 }
 
 std::vector<Extent> padded_lengths(Extent least) {

@@ -121,6 +121,8 @@ struct Costs {
   double pass_instruction = 0.27;
   double pass_misses = 0.6;
   double crowded_pass = 0.7;
+  /// `PassShape::band`, where the runs of a row share a set.
+  Extent band = 1;
 
   // Factors on whole methods, or on the moves that are their own.
   double direct = 1;
@@ -150,7 +152,7 @@ struct Costs {
 };
 
 /// The terms for a processor whose widest kernels are these.
-const Costs& costs_of(const Kernels& widest);
+Costs costs_of(const Kernels& widest);
 
 /// Whether the transposed matrix of a line out of place goes to its output, and not to workspace.
 /// Workspace is aligned and padded, but is one more array to keep in cache.

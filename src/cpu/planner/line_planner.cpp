@@ -91,8 +91,16 @@ StepPointer LinePlanner::plan_line(const Transform& transform, int threads) {
       return make_short_line(kernels, short_kernel(kernels.shorts, transform), transform);
     case Method::direct:
       return make_direct(kernels, transform);
-    case Method::passes:
-      return make_line_passes(model_.passes().shape(option, n), transform, team(threads));
+    case Method::passes: {
+      PassShape shape = model_.passes().shape(option, n);
+      if (bytes > caches().l1 && bytes % (fewest_ways * set_span) == 0) {
+        const Extent usual = model_.costs().band;
+        const Extent other = usual == 1 ? 4 : 1;
+        shape.band =
+            choices_.decide(concat("band", n), {concat(usual), concat(other)}) == 0 ? usual : other;
+      }
+      return make_line_passes(shape, transform, team(threads));
+    }
     case Method::half_length: {
       const bool r2c = transform.kind == Kind::r2c;
       Transform half{Kind::c2c, n / 2, transform.sign, r2c ? 0.5 : 1, !r2c || transform.in_place};

@@ -45,7 +45,7 @@ class Model {
   void add_convolutions(Options& options, const Transform& transform);
 
   KernelSet kernels_;
-  const Costs& costs_;
+  Costs costs_;
   ColumnModel columns_;
   PassModel passes_;
   std::map<std::tuple<Kind, Extent>, double> lines_;

@@ -31,10 +31,10 @@ double PassModel::scatter_cost(const Kernels& kernels, Extent radix, Extent leng
   const double spills = std::max(0.0, real(radix) + 4 - kernels.registers);
   const double instructions = 6 + 4.5 * shuffles_to_transpose(kernels) +
                               (2.3 * packed_operations(radix) + 7 * spills) / real(radix);
-  // Each run that it stores starts with a miss that nothing foresees. From far away, so do the
-  // loads of more legs than a prefetcher follows.
+  // Except in bands, each run that it stores starts with a miss that nothing foresees. From far
+  // away, so do the loads of more legs than a prefetcher follows.
   const Index bytes = length * kernels.complex_bytes;
-  const double runs = real(cache_line) / real(radix * kernels.complex_bytes);
+  const double runs = costs_.band > 1 ? 0 : real(cache_line) / real(radix * kernels.complex_bytes);
   const double streams = costs_.prefetches(bytes) && radix > fewest_ways ? 1 : 0;
   return costs_.pass_instruction * instructions + crowding(kernels, radix, length / radix) +
          (1 + runs + streams) * costs_.misses(kernels, 2 * bytes);

@@ -263,6 +263,26 @@ class LinePasses final : public Step {
     for (const Level& level : levels_) level.kernel(level.pass, data, out, level.table);
   }
 
+  /// The first pass. The runs of one row may all share a set of the cache, so a band of rows takes
+  /// turns at as many columns as a set has ways.
+  void scatter(const Scatter& pass, const Byte* in, Byte* out, const Index* places, Extent columns,
+               Index ahead = 0) const {
+    constexpr Extent ways = 8;
+    if (shape_.band == 1 || columns < 2 * ways) {
+      return scatter_kernel_(pass, in, out, places, columns, ahead);
+    }
+    Scatter band = pass;
+    for (Extent row = 0; row < pass.rows; row += shape_.band) {
+      band.rows = std::min(shape_.band, pass.rows - row);
+      band.row_places = pass.row_places + row;
+      for (Extent first = 0, count = ways; first < columns; first += count) {
+        if (first + 2 * ways > columns) count = columns - first;
+        scatter_kernel_(band, in + row * pass.in_row + first * size_, out, places + first, count,
+                        ahead * shape_.band);
+      }
+    }
+  }
+
   [[gnu::noinline]] void run_long(const Byte* in, Byte* data, Byte* out, Byte* scratch) const {
     const auto share = [&](Extent count, const auto& body) {
       team_.share(count, scratch, own_bytes_, [&](Extent first, Extent last, Byte* own) {
@@ -272,7 +292,7 @@ class LinePasses final : public Step {
     if (shape_.square > 0) {
       share(std::ssize(cycle_starts_) - 1, [&](Extent i, Byte* own) { run_cycle(i, data, own); });
     } else if (tile_columns_ == columns_) {
-      scatter_kernel_(scatter_, in, data, column_places_.data(), columns_, 0);
+      scatter(scatter_, in, data, column_places_.data(), columns_);
     } else {
       share(columns_ / tile_columns_, [&](Extent i, Byte* /*own*/) { run_tile(i, in, data); });
     }
@@ -303,9 +323,9 @@ class LinePasses final : public Step {
     }
     for (; last != first; --last) {
       core::check_interrupt();
-      scatter_kernel_(scatter_, data + last[-1], data + *last, column_places_.data(), columns_, 0);
+      scatter(scatter_, data + last[-1], data + *last, column_places_.data(), columns_);
     }
-    scatter_kernel_(from_square_, spare, data + *first, column_places_.data(), columns_, 0);
+    scatter(from_square_, spare, data + *first, column_places_.data(), columns_);
   }
 
   /// The last tile takes the columns that are left over.
@@ -313,7 +333,7 @@ class LinePasses final : public Step {
     const Extent first = index * tile_columns_;
     const Extent count = first + 2 * tile_columns_ > columns_ ? columns_ - first : tile_columns_;
     const Index* places = column_places_.data() + first;
-    scatter_kernel_(scatter_, in + first * size_, data, places, count, scatter_.in_row);
+    scatter(scatter_, in + first * size_, data, places, count, scatter_.in_row);
     for (Extent i = 0; i < count; ++i) run_leaf(first + i, data + places[i], nullptr);
   }
 

@@ -20,6 +20,8 @@ struct PassShape {
   /// For a line in place with no copy, the product of the first few radices and also of the last
   /// few; otherwise 0.
   Extent square = 0;
+  /// The rows that the first pass works on together.
+  Extent band = 1;
 };
 
 StepPointer make_line_passes(const PassShape& shape, const Transform& transform, Team team);
