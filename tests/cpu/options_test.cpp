@@ -117,7 +117,8 @@ TEST_P(Options, AllAreRightForRaggedBatches) {
 }
 
 TEST_P(Options, AllAreRightForLongerLines) {
-  for (const char* length : {"192", "256", "512", "693", "1013", "1021", "1517", "4374", "8219"}) {
+  for (const char* length :
+       {"160", "192", "224", "256", "512", "693", "1013", "1021", "1517", "4374", "8219"}) {
     for (const std::string& problem : variants(length)) check_options(problem);
   }
 }

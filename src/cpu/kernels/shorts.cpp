@@ -8,11 +8,12 @@
 namespace wingbeat::cpu::WINGBEAT_TARGET {
 namespace {
 
-/// The widest vectors that tile a line of n both ways when it is folded into a matrix.
+/// The widest vectors that tile a line of n both ways when it is folded into a matrix, or that so
+/// tile its even and odd samples side by side.
 template <class T>
 constexpr int lanes_for(int n) {
   int lanes = full_lanes<T>;
-  while (n % (lanes * lanes) != 0) lanes /= 2;
+  while (n % (lanes * lanes / (lanes >= 4 ? 2 : 1)) != 0) lanes /= 2;
   return lanes;
 }
 
@@ -26,27 +27,49 @@ constexpr int rows_for(int n, int lanes) {
   return rows;
 }
 
-/// x times exp(2 pi i (First + l Step) / N) in each lane l.
-template <int First, int Step, int N, class P, int... I>
+/// x times exp(2 pi i (First + l Step) / N) in each group l of `Lines` lanes.
+template <int First, int Step, int N, int Lines, class P, int... I>
 WINGBEAT_INLINE P rotate_lanes(P x, Indices<I...> /*each*/) {
   using T = typename P::Scalar;
   using Vector = typename P::Vector;
-  constexpr Vector re{shared::Angle<T, ((First + I / 2 * Step) % N + N) % N, N>::cos...};
+  constexpr Vector re{shared::Angle<T, ((First + I / (2 * Lines) * Step) % N + N) % N, N>::cos...};
   constexpr Vector im{(I % 2 == 0 ? -1 : 1) *
-                      shared::Angle<T, ((First + I / 2 * Step) % N + N) % N, N>::sin...};
+                      shared::Angle<T, ((First + I / (2 * Lines) * Step) % N + N) % N, N>::sin...};
   return {x.v * re + x.swapped() * im};
 }
 
-template <int First, int Step, int N, class P>
+template <int First, int Step, int N, int Lines = 1, class P>
 WINGBEAT_INLINE P rotate_lanes(P x) {
-  return rotate_lanes<First, Step, N>(x, Each<2 * P::lanes>{});
+  return rotate_lanes<First, Step, N, Lines>(x, Each<2 * P::lanes>{});
 }
 
-/// The DFT of N numbers, in vectors from `load(i)` to `store(i, vector)`: columns, twiddles, rows.
-/// Every load comes before the first store.
-template <int N, int Sign, class P, class Load, class Store>
-WINGBEAT_INLINE void line_dft(const Load& load, const Store& store) {
-  constexpr int L = P::lanes;
+/// The even groups of `Reals` of two vectors, or the odd ones.
+template <int Reals, int Parity>
+struct Groups {
+  static constexpr int from(int i, int /*n*/) {
+    return (i / Reals * 2 + Parity) * Reals + i % Reals;
+  }
+};
+
+/// Transposes a square of pairs of lanes, by as many perfect unshuffles as its side has bits.
+template <class P>
+WINGBEAT_INLINE void transpose_pairs(P* rows) {
+  constexpr int half = P::lanes / 4;
+  unroll<half>([&]<int>() WINGBEAT_LAMBDA {
+    P next[2 * half];
+    unroll<half>([&]<int i>() WINGBEAT_LAMBDA {
+      next[i].v = shuffle<Groups<4, 0>>(rows[2 * i].v, rows[2 * i + 1].v);
+      next[i + half].v = shuffle<Groups<4, 1>>(rows[2 * i].v, rows[2 * i + 1].v);
+    });
+    unroll<2 * half>([&]<int i>() WINGBEAT_LAMBDA { rows[i] = next[i]; });
+  });
+}
+
+/// The DFTs of one or two interleaved lines of N numbers, in vectors from `load(i)` to
+/// `store(i, vector)`: columns, twiddles, rows.
+template <int N, int Sign, int Lines, class P, class Load, class Store>
+WINGBEAT_INLINE void matrix_dft(const Load& load, const Store& store) {
+  constexpr int L = P::lanes / Lines;
   constexpr int A = rows_for(N, L);
   constexpr int B = N / A;
   P transposed[A / L][B];
@@ -55,10 +78,14 @@ WINGBEAT_INLINE void line_dft(const Load& load, const Store& store) {
     unroll<A>([&]<int a>() WINGBEAT_LAMBDA { column[a] = load(a * (B / L) + c); });
     shared::dft<A, Sign>(column);
     unroll<A - 1>([&]<int i>() WINGBEAT_LAMBDA {
-      column[i + 1] = rotate_lanes<Sign*(i + 1) * c * L, Sign*(i + 1), N>(column[i + 1]);
+      column[i + 1] = rotate_lanes<Sign*(i + 1) * c * L, Sign*(i + 1), N, Lines>(column[i + 1]);
     });
     unroll<A / L>([&]<int g>() WINGBEAT_LAMBDA {
-      transpose(column + g * L);
+      if constexpr (Lines == 1) {
+        transpose(column + g * L);
+      } else {
+        transpose_pairs(column + g * L);
+      }
       unroll<L>([&]<int l>() WINGBEAT_LAMBDA { transposed[g][c * L + l] = column[g * L + l]; });
     });
   });
@@ -66,6 +93,25 @@ WINGBEAT_INLINE void line_dft(const Load& load, const Store& store) {
     shared::dft<B, Sign>(transposed[g]);
     unroll<B>([&]<int b>() WINGBEAT_LAMBDA { store(b * (A / L) + g, transposed[g][b]); });
   });
+}
+
+/// The DFT of N numbers. Every load comes before the first store.
+template <int N, int Sign, class P, class Load, class Store>
+WINGBEAT_INLINE void line_dft(const Load& load, const Store& store) {
+  constexpr int L = P::lanes;
+  if constexpr (N % (L * L) == 0) {
+    matrix_dft<N, Sign, 1, P>(load, store);
+  } else {
+    P z[N / L];
+    matrix_dft<N / 2, Sign, 2, P>(load, [&](int i, P x) WINGBEAT_LAMBDA { z[i] = x; });
+    unroll<N / L / 2>([&]<int i>() WINGBEAT_LAMBDA {
+      const P even{shuffle<Groups<2, 0>>(z[2 * i].v, z[2 * i + 1].v)};
+      const P odd =
+          rotate_lanes<Sign * i * L, Sign, N>(P{shuffle<Groups<2, 1>>(z[2 * i].v, z[2 * i + 1].v)});
+      store(i, even + odd);
+      store(i + N / L / 2, even - odd);
+    });
+  }
 }
 
 template <class T, int N, int Sign>
@@ -187,8 +233,8 @@ void add_length(Kernels& kernels) {
     shorts.forward = each_line<T, complex_line<T, N, -1>>;
     shorts.inverse = each_line<T, complex_line<T, N, 1>>;
   }
-
-  if constexpr (!packs(N) || (fits_registers<T>(N / 2) && (N & (N - 1)) == 0)) {
+  constexpr bool fills_vectors = (N & (N - 1)) == 0 || lanes_for<T>(N / 2) >= 4;
+  if constexpr (!packs(N) || (fills_vectors && fits_registers<T>(N / 2))) {
     shorts.r2c = each_line<T, real_line<T, N>>;
     shorts.c2r = each_line<T, hermitian_line<T, N>>;
   }
@@ -205,8 +251,8 @@ void add_lengths(Kernels& f32, Kernels& f64, Indices<N...> /*lengths*/) {
 void add_shorts(Kernels& f32, Kernels& f64) {
   add_lengths(f32, f64, Indices<1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15>{});
   add_lengths(f32, f64, Indices<16, 32, 64, 128, 256, 512>{});
-  // Of the other lengths, only those that vectors tile both ways beat two kernels.
-  add_lengths(f32, f64, Indices<20, 24, 28, 36, 40, 48, 60, 80, 96, 112, 192>{});
+  // Of the other lengths, only those that vectors tile beat two kernels.
+  add_lengths(f32, f64, Indices<20, 24, 28, 36, 40, 48, 60, 80, 96, 112, 160, 192, 224>{});
 }
 
 }  // namespace wingbeat::cpu::WINGBEAT_TARGET

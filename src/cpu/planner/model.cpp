@@ -17,8 +17,10 @@ using core::ceil_div;
 double short_cost(const Kernels& kernels, const Transform& transform) {
   const double n = real(tile_length(transform));
   Extent lanes = transform.kind == Kind::c2c || transform.length >= 16 ? kernels.lanes : 1;
-  while (tile_length(transform) % (lanes * lanes) != 0) lanes /= 2;
-  const double each = 1.5 * std::log2(n) + (transform.kind == Kind::c2c ? 3 : 8);
+  while (tile_length(transform) % (lanes * lanes / (lanes >= 4 ? 2 : 1)) != 0) lanes /= 2;
+  // Even and odd samples side by side take a step more.
+  const double each = 1.5 * std::log2(n) + (transform.kind == Kind::c2c ? 3 : 12) +
+                      (tile_length(transform) % (lanes * lanes) == 0 ? 0 : 3);
   return 2 + n / real(lanes) * each / operations_per_cycle;
 }
 
@@ -164,7 +166,7 @@ Options Model::line_options(const Transform& transform, bool near_square) {
   }
   const double vectors = real(ceil_div(n / 2 + 1, kernels.lanes));
   const double pass =
-      4 * call_cycles + vectors * (2.5 + costs_.misses(kernels, n * kernels.complex_bytes));
+      6 * call_cycles + vectors * (2.5 + costs_.misses(kernels, n * kernels.complex_bytes));
   Options options;
   if (n >= min_direct_length && n <= max_direct_length) {
     const Extent width = ceil_div(n / 2, kernels.lanes);
