@@ -15,13 +15,15 @@ namespace {
 using core::ceil_div;
 
 double short_cost(const Kernels& kernels, const Transform& transform) {
-  const double n = real(tile_length(transform));
-  Extent lanes = transform.kind == Kind::c2c || transform.length >= 16 ? kernels.lanes : 1;
-  while (tile_length(transform) % (lanes * lanes / (lanes >= 4 ? 2 : 1)) != 0) lanes /= 2;
-  // Even and odd samples side by side take a step more.
-  const double each = 1.5 * std::log2(n) + (transform.kind == Kind::c2c ? 3 : 12) +
-                      (tile_length(transform) % (lanes * lanes) == 0 ? 0 : 3);
-  return 2 + n / real(lanes) * each / operations_per_cycle;
+  const Extent n = tile_length(transform);
+  const bool is_complex = transform.kind == Kind::c2c;
+  const bool is_scalar = !is_complex && transform.length < 16;
+  Extent lanes = is_scalar ? 1 : kernels.lanes;
+  while (n % (lanes * lanes / (lanes >= 4 ? 2 : 1)) != 0) lanes /= 2;
+  double each = 1.5 * std::log2(real(n)) + (is_scalar ? 8 : 3);
+  if (!is_complex && !is_scalar) each += 9;  // Bins meet their mirror images.
+  if (n % (lanes * lanes) != 0) each += 3;   // Even samples meet odd ones.
+  return 2 + real(n / lanes) * each / operations_per_cycle;
 }
 
 /// The first factors worth a look. A lopsided split has few and long columns. That pays only while
