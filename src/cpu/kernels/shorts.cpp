@@ -43,28 +43,6 @@ WINGBEAT_INLINE P rotate_lanes(P x) {
   return rotate_lanes<First, Step, N, Lines>(x, Each<2 * P::lanes>{});
 }
 
-/// The even groups of `Reals` of two vectors, or the odd ones.
-template <int Reals, int Parity>
-struct Groups {
-  static constexpr int from(int i, int /*n*/) {
-    return (i / Reals * 2 + Parity) * Reals + i % Reals;
-  }
-};
-
-/// Transposes a square of pairs of lanes, by as many perfect unshuffles as its side has bits.
-template <class P>
-WINGBEAT_INLINE void transpose_pairs(P* rows) {
-  constexpr int half = P::lanes / 4;
-  unroll<half>([&]<int>() WINGBEAT_LAMBDA {
-    P next[2 * half];
-    unroll<half>([&]<int i>() WINGBEAT_LAMBDA {
-      next[i].v = shuffle<Groups<4, 0>>(rows[2 * i].v, rows[2 * i + 1].v);
-      next[i + half].v = shuffle<Groups<4, 1>>(rows[2 * i].v, rows[2 * i + 1].v);
-    });
-    unroll<2 * half>([&]<int i>() WINGBEAT_LAMBDA { rows[i] = next[i]; });
-  });
-}
-
 /// The DFTs of one or two interleaved lines of N numbers, in vectors from `load(i)` to
 /// `store(i, vector)`: columns, twiddles, rows.
 template <int N, int Sign, int Lines, class P, class Load, class Store>
@@ -81,11 +59,7 @@ WINGBEAT_INLINE void matrix_dft(const Load& load, const Store& store) {
       column[i + 1] = rotate_lanes<Sign*(i + 1) * c * L, Sign*(i + 1), N, Lines>(column[i + 1]);
     });
     unroll<A / L>([&]<int g>() WINGBEAT_LAMBDA {
-      if constexpr (Lines == 1) {
-        transpose(column + g * L);
-      } else {
-        transpose_pairs(column + g * L);
-      }
+      transpose<Lines>(column + g * L);
       unroll<L>([&]<int l>() WINGBEAT_LAMBDA { transposed[g][c * L + l] = column[g * L + l]; });
     });
   });
@@ -105,9 +79,9 @@ WINGBEAT_INLINE void line_dft(const Load& load, const Store& store) {
     P z[N / L];
     matrix_dft<N / 2, Sign, 2, P>(load, [&](int i, P x) WINGBEAT_LAMBDA { z[i] = x; });
     unroll<N / L / 2>([&]<int i>() WINGBEAT_LAMBDA {
-      const P even{shuffle<Groups<2, 0>>(z[2 * i].v, z[2 * i + 1].v)};
-      const P odd =
-          rotate_lanes<Sign * i * L, Sign, N>(P{shuffle<Groups<2, 1>>(z[2 * i].v, z[2 * i + 1].v)});
+      const P even{shuffle<pick::EvenBlocks<2>>(z[2 * i].v, z[2 * i + 1].v)};
+      const P odd = rotate_lanes<Sign * i * L, Sign, N>(
+          P{shuffle<pick::OddBlocks<2>>(z[2 * i].v, z[2 * i + 1].v)});
       store(i, even + odd);
       store(i + N / L / 2, even - odd);
     });
@@ -229,6 +203,8 @@ constexpr bool fits_registers(int n) {
 template <class T, int N>
 void add_length(Kernels& kernels) {
   Kernels::Shorts& shorts = kernels.shorts[N];
+  shorts.complex_lanes = lanes_for<T>(N);
+  shorts.real_lanes = packs(N) ? lanes_for<T>(N / 2) : 1;
   if constexpr (fits_registers<T>(N)) {
     shorts.forward = each_line<T, complex_line<T, N, -1>>;
     shorts.inverse = each_line<T, complex_line<T, N, 1>>;

@@ -191,6 +191,9 @@ struct Kernels {
     ShortKernel inverse = nullptr;
     ShortKernel r2c = nullptr;
     ShortKernel c2r = nullptr;
+    /// The lanes that they fill with one line.
+    int complex_lanes = 1;
+    int real_lanes = 1;
   };
   Shorts shorts[max_short_length + 1] = {};
   /// By length. These hold a line in each lane.

@@ -100,8 +100,9 @@ struct RealTwice { static constexpr int from(int i, int /*n*/) { return i & ~1; 
 struct ImaginaryTwice { static constexpr int from(int i, int /*n*/) { return i | 1; } };
 struct Reversed { static constexpr int from(int i, int n) { return (n - 1 - i) ^ 1; } };
 struct Mirrored { static constexpr int from(int i, int n) { return i < 2 ? i : (2 * n + 1 - i) ^ 1; } };
-struct EvenPairs { static constexpr int from(int i, int /*n*/) { return i / 2 * 4 + i % 2; } };
-struct OddPairs { static constexpr int from(int i, int /*n*/) { return i / 2 * 4 + i % 2 + 2; } };
+/// Every other block of `Size` elements.
+template <int Size> struct EvenBlocks { static constexpr int from(int i, int /*n*/) { return i / Size * 2 * Size + i % Size; } };
+template <int Size> struct OddBlocks { static constexpr int from(int i, int n) { return EvenBlocks<Size>::from(i, n) + Size; } };
 }  // namespace pick
 // clang-format on
 
@@ -286,14 +287,17 @@ WINGBEAT_INLINE P with_real_first_lane(P a) {
   return a;
 }
 
-/// Transposes the square of complex numbers in `P::lanes` vectors.
-template <class P>
+/// Transposes a square whose rows are vectors, and whose elements are `Width` lanes each.
+template <int Width = 1, class P>
 WINGBEAT_INLINE void transpose([[maybe_unused]] P* rows) {
   if constexpr (P::lanes > 1) {
-    // Pairs of floats move as doubles, first within 16-byte blocks and then block by block.
+    // Pairs of floats move as doubles, first within blocks of 16 bytes or more and then block by
+    // block.
     using Words = typename VectorOf<double, P::bytes / sizeof(double)>::Type;
-    constexpr int blocks = P::bytes / 16;
-    constexpr int per_block = P::lanes / blocks;
+    constexpr int element = Width * complex_size<typename P::Scalar> / sizeof(double);
+    constexpr int block = element < 2 ? 2 : element;
+    constexpr int blocks = P::bytes / sizeof(double) / block;
+    constexpr int per_block = block / element;
     Words w[per_block][blocks];
     unroll<blocks>([&]<int b>() WINGBEAT_LAMBDA {
       if constexpr (per_block == 2) {
@@ -307,8 +311,8 @@ WINGBEAT_INLINE void transpose([[maybe_unused]] P* rows) {
       unroll<blocks / 2>([&]<int round>() WINGBEAT_LAMBDA {
         Words next[blocks];
         unroll<blocks / 2>([&]<int b>() WINGBEAT_LAMBDA {
-          next[b] = shuffle<pick::EvenPairs>(w[e][2 * b], w[e][2 * b + 1]);
-          next[b + blocks / 2] = shuffle<pick::OddPairs>(w[e][2 * b], w[e][2 * b + 1]);
+          next[b] = shuffle<pick::EvenBlocks<block>>(w[e][2 * b], w[e][2 * b + 1]);
+          next[b + blocks / 2] = shuffle<pick::OddBlocks<block>>(w[e][2 * b], w[e][2 * b + 1]);
         });
         unroll<blocks>([&]<int b>() WINGBEAT_LAMBDA { w[e][b] = next[b]; });
       });

@@ -139,8 +139,9 @@ Costs costs_of(const Kernels& widest) {
                                         .largest_tile = 2,
                                         .prefetch_from = 8};
   Costs costs = widest.vector_bytes < cache_line ? parts_of_lines : whole_lines;
-  // There, stores to more lines of one set than it has ways can double a long line's time.
   if (is_zen5()) {
+    // Stores to more lines of one set than it has ways can double a long line's time, and
+    // prefetching an array of a few MiB slows it.
     costs.band = 4;
     costs.prefetch_from = 8;
   }

@@ -5,6 +5,7 @@
 #include <wingbeat/types.hpp>
 
 #include "cpu/kernels/table.hpp"
+#include "cpu/machine.hpp"
 
 // The terms of the cost model, in cycles. Only their ratios matter.
 
@@ -50,12 +51,6 @@ Options sorted(Options options);
 
 inline constexpr double call_cycles = 10;
 inline constexpr double operations_per_cycle = 2.8;
-
-/// Addresses this far apart share a set of the first-level cache.
-inline constexpr Index set_span = 4096;
-
-/// The lines that such a set holds, on the processors with the fewest.
-inline constexpr Extent fewest_ways = 8;
 
 inline double real(Extent n) { return static_cast<double>(n); }
 

@@ -115,7 +115,7 @@ StepPointer LinePlanner::plan_line(const Transform& transform, int threads) {
     case Method::rader:
     case Method::bluestein: {
       const bool is_rader = option.method == Method::rader;
-      Transform forward{.length = option.number, .in_place = true};
+      Transform forward{.length = option.number};
       forward.in_place = (!is_rader || transform.kind == Kind::c2c) &&
                          (forward.input_bytes(kernels) > resources_.longest_copy ||
                           model_.needs_no_copy(forward, threads > 1));

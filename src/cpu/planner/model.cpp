@@ -18,8 +18,8 @@ double short_cost(const Kernels& kernels, const Transform& transform) {
   const Extent n = tile_length(transform);
   const bool is_complex = transform.kind == Kind::c2c;
   const bool is_scalar = !is_complex && transform.length < 16;
-  Extent lanes = is_scalar ? 1 : kernels.lanes;
-  while (n % (lanes * lanes / (lanes >= 4 ? 2 : 1)) != 0) lanes /= 2;
+  const Kernels::Shorts& shorts = kernels.shorts[transform.length];
+  const Extent lanes = is_complex ? shorts.complex_lanes : shorts.real_lanes;
   double each = 1.5 * std::log2(real(n)) + (is_scalar ? 8 : 3);
   if (!is_complex && !is_scalar) each += 9;  // Bins meet their mirror images.
   if (n % (lanes * lanes) != 0) each += 3;   // Even samples meet odd ones.
@@ -194,7 +194,8 @@ Options Model::line_options(const Transform& transform, bool near_square) {
   return sorted(std::move(options));
 }
 
-bool Model::needs_no_copy(const Transform& transform, bool near_square) {
+bool Model::needs_no_copy(Transform transform, bool near_square) {
+  transform.in_place = true;
   if (!is_long(transform.input_bytes(widest()))) return false;
   const Option best = line_options(transform, near_square).front();
   return best.method == Method::passes && best.row > 0;

@@ -31,7 +31,7 @@ class Model {
   /// For one contiguous line. `near_square` leaves out the lopsided splits.
   Options line_options(const Transform& transform, bool near_square);
   /// Whether the best way to do a line in place takes a small part of it as workspace.
-  bool needs_no_copy(const Transform& transform, bool near_square);
+  bool needs_no_copy(Transform transform, bool near_square);
   /// For the lines of one axis.
   Options axis_options(const Transform& transform, const AxisLayout& layout,
                        const std::vector<Loop>& loops);

@@ -267,16 +267,15 @@ class LinePasses final : public Step {
   /// turns at as many columns as a set has ways.
   void scatter(const Scatter& pass, const Byte* in, Byte* out, const Index* places, Extent columns,
                Index ahead = 0) const {
-    constexpr Extent ways = 8;
-    if (shape_.band == 1 || columns < 2 * ways) {
+    if (shape_.band == 1 || columns < 2 * fewest_ways) {
       return scatter_kernel_(pass, in, out, places, columns, ahead);
     }
     Scatter band = pass;
     for (Extent row = 0; row < pass.rows; row += shape_.band) {
       band.rows = std::min(shape_.band, pass.rows - row);
       band.row_places = pass.row_places + row;
-      for (Extent first = 0, count = ways; first < columns; first += count) {
-        if (first + 2 * ways > columns) count = columns - first;
+      for (Extent first = 0, count = fewest_ways; first < columns; first += count) {
+        if (first + 2 * fewest_ways > columns) count = columns - first;
         scatter_kernel_(band, in + row * pass.in_row + first * size_, out, places + first, count,
                         ahead * shape_.band);
       }
