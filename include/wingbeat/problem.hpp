@@ -91,7 +91,7 @@ class WINGBEAT_API Problem {
   [[nodiscard]] Problem input_layout(ComplexLayout layout) const;
   [[nodiscard]] Problem output_layout(ComplexLayout layout) const;
 
-  // These four are for Fourier transforms out of place. A list has a number for each of `axes`.
+  // These five are for Fourier transforms out of place. A list has a number for each of `axes`.
 
   /// Zero padding: the input holds only this many elements, and those after them count as zeros.
   [[nodiscard]] Problem padded_from(std::vector<Extent> lengths) const;
@@ -103,6 +103,9 @@ class WINGBEAT_API Problem {
   [[nodiscard]] Problem centered(bool value = true) const;
   /// For c2c: the input is real, and the output is its whole spectrum.
   [[nodiscard]] Problem real_input(bool value = true) const;
+  /// Makes an r2c the adjoint of a c2r, or a c2r that of an r2c, as a gradient needs. A bin that
+  /// stands for a conjugate pair is then doubled on output, or halved on input.
+  [[nodiscard]] Problem adjoint(bool value = true) const;
 
   Kind kind() const noexcept { return kind_; }
   Precision precision() const noexcept { return precision_; }
@@ -127,6 +130,7 @@ class WINGBEAT_API Problem {
   const std::vector<Extent>& modes() const noexcept { return modes_; }
   bool is_centered() const noexcept { return centered_; }
   bool has_real_input() const noexcept { return real_input_; }
+  bool is_adjoint() const noexcept { return adjoint_; }
   ElementType input_type() const noexcept;
   ElementType output_type() const noexcept;
 
@@ -178,6 +182,7 @@ class WINGBEAT_API Problem {
   std::vector<Extent> modes_;
   bool centered_ = false;
   bool real_input_ = false;
+  bool adjoint_ = false;
 };
 
 }  // namespace wingbeat

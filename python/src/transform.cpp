@@ -66,6 +66,7 @@ Problem problem_of(Kind kind, nb::handle settings, std::vector<Extent> shape,
                         .padded_from(in_order(padded_from))
                         .modes(in_order(field<std::vector<Extent>>(settings, "modes")))
                         .centered(field<bool>(settings, "centered"))
+                        .adjoint(field<bool>(settings, "adjoint"))
                         .real_input(kind == Kind::c2c && !is_complex(input_type))
                         .input_stored_type(stored_type_of(input_type))
                         .output_stored_type(stored_type_of(output_type));

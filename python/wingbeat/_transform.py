@@ -69,6 +69,8 @@ class Transform(NamedTuple):
     centered: bool = False
     narrowed: str | None = None
     """The type of 16 bits in which a c2r stores its result."""
+    adjoint: bool = False
+    """The library's `Problem::adjoint`."""
 
     def _sides(self) -> tuple[Shape, Shape]:
         """The sizes of the input, with any zeros, and of the output."""
@@ -97,22 +99,8 @@ class Transform(NamedTuple):
 
     def gradient(self, framework: Framework, which: int, y: Array, x: Spec) -> Array:
         # The other direction, with this one's scale, but for the terms that one side counts twice.
-        kind = self.kind
-        if kind == "c2c":
+        if self.kind in ("c2c", "r2c", "c2r"):
             result = self._go_back(framework, y, x)
-        elif kind == "r2c" or kind == "c2r":
-            # The bins between 0 and this one stand for their mirror images too.
-            axis, middle = self.axes[-1], (self.lengths[-1] + 1) // 2
-            if kind == "c2r":
-                spectrum = self._go_back(framework, y, x)
-                result = framework.scale(spectrum, _along(axis, slice(1, middle)), 2.0)
-            elif type(middle) is int:
-                y = framework.scale(y * 0.5, _along(axis, slice(None, None, middle)), 2.0)
-                result = self._go_back(framework, y, x)
-            else:
-                # This goes over the data twice, but PyTorch 2.4 takes no symbol for a step.
-                y = framework.scaled(y, _along(axis, slice(1, middle)), 0.5)
-                result = self._go_back(framework, y, x)
         else:
             y = self._back(x.dtype)._weigh_single_inputs(framework, y, 2.0)
             result = self._weigh_single_inputs(framework, self._go_back(framework, y, x), 0.5)
@@ -126,6 +114,7 @@ class Transform(NamedTuple):
             sizes=self._sides()[1],
             norm=_OPPOSITE[self.norm],
             narrowed=dtype if self.kind == "r2c" and dtype in WIDENED else None,
+            adjoint=self.kind in _ADJOINT_KIND and not self.adjoint,
         )
 
     def _go_back(self, framework: Framework, y: Array, x: Spec) -> Array:

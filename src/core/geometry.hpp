@@ -24,10 +24,14 @@ struct Band {
   Extent low = 1;
   Extent high = 0;
   bool centered = false;
+  /// So many indices after the first are halved on input, or doubled on output.
+  Extent paired = 0;
 
   constexpr Extent held() const { return low + high; }
-  /// Every index is held, at its own place.
-  constexpr bool is_whole() const { return held() == size && (!centered || high == 0); }
+  /// Every index is held, at its own place and as it is.
+  constexpr bool is_whole() const {
+    return held() == size && paired == 0 && (!centered || high == 0);
+  }
   /// Where an index lies, or -1.
   constexpr Extent place_of(Extent index) const {
     if (index < low) return centered ? high + index : index;

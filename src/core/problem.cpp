@@ -98,6 +98,10 @@ Problem Problem::centered(bool value) const {
   return changed(*this, [&](Problem& copy) { copy.centered_ = value; });
 }
 
+Problem Problem::adjoint(bool value) const {
+  return changed(*this, [&](Problem& copy) { copy.adjoint_ = value; });
+}
+
 Problem Problem::real_input(bool value) const {
   return changed(*this, [&](Problem& copy) { copy.real_input_ = value; });
 }

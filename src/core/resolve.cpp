@@ -112,10 +112,13 @@ void check_bands(const Problem& problem, std::size_t axes) {
   if (problem.kind() != Kind::c2c && (problem.is_centered() || problem.has_real_input())) {
     refuse(problem, "only a c2c can be centered, or be told that its input is real");
   }
+  if (problem.is_adjoint() && !halves(problem.kind())) {
+    refuse(problem, "only an r2c or a c2r can be told to be an adjoint");
+  }
   if (problem.kind() == Kind::r2r) refuse(problem, "an r2r takes neither zero padding nor modes");
   const bool resizes = !problem.padded_from().empty() || !problem.modes().empty();
-  if (problem.is_in_place() && (resizes || problem.has_real_input())) {
-    refuse(problem, "zero padding, modes and real input are for transforms out of place");
+  if (problem.is_in_place() && (resizes || problem.has_real_input() || problem.is_adjoint())) {
+    refuse(problem, "zero padding, modes, real input and adjoints are for transforms out of place");
   }
   if (!problem.modes().empty() && problem.kind() == (is_forward(problem) ? Kind::c2r : Kind::r2c)) {
     refuse(problem, "a forward c2r or an inverse r2c has no modes to keep");
@@ -223,6 +226,7 @@ ResolvedSide resolve_side(const Problem& problem, const Resolved& resolved,
     if (halved) size = half_spectrum(size);
     if (array.bands.empty()) continue;
     array.bands[axis] = band_of(problem, given.is_input, place, size, halved);
+    if (halved && problem.is_adjoint()) array.bands[axis].paired = (problem.shape()[axis] - 1) / 2;
     size = array.bands[axis].held();
   }
   std::vector<Extent> padded = array.shape;

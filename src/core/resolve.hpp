@@ -45,10 +45,11 @@ struct Resolved {
   bool empty = false;
 };
 
-/// Whether a problem has zero padding, kept modes, centring or a real input to a c2c.
+/// Whether a problem has zero padding, kept modes, centring or a real input to a c2c, or is an
+/// adjoint.
 inline bool is_banded(const Problem& problem) {
   return !problem.padded_from().empty() || !problem.modes().empty() || problem.is_centered() ||
-         problem.has_real_input();
+         problem.has_real_input() || problem.is_adjoint();
 }
 
 /// Throws InvalidArgument with the problem's spelling and the cause.

@@ -64,11 +64,11 @@ struct Field {
 };
 
 [[noreturn]] void refuse_field(std::string_view text) {
-  throw InvalidArgument(
-      concat(quote(text),
-             " is not a field; use bCOUNT, axes=, forward, inverse, norm=, "
-             "inplace, istrides=, ostrides=, idist=, odist=, isplit, osplit, "
-             "stored=, istored=, ostored=, orthogonalize=, from=, modes=, centered or ireal"));
+  throw InvalidArgument(concat(
+      quote(text),
+      " is not a field; use bCOUNT, axes=, forward, inverse, norm=, "
+      "inplace, istrides=, ostrides=, idist=, odist=, isplit, osplit, "
+      "stored=, istored=, ostored=, orthogonalize=, from=, modes=, centered, ireal or adjoint"));
 }
 
 Field read_field(std::string_view text) {
@@ -76,7 +76,8 @@ Field read_field(std::string_view text) {
     return {text.substr(0, equals + 1), text.substr(equals + 1)};
   }
   if (text == "forward" || text == "inverse") return {"the direction", text};
-  for (const std::string_view flag : {"inplace", "isplit", "osplit", "centered", "ireal"}) {
+  for (const std::string_view flag :
+       {"inplace", "isplit", "osplit", "centered", "ireal", "adjoint"}) {
     if (text == flag) return {text, {}};
   }
   if (text.starts_with('b') && text.find_first_of("-0123456789") == 1) {
@@ -113,6 +114,7 @@ Problem with_field(const Problem& problem, const Field& field) {
   if (name == "modes=") return problem.modes(read_list<Extent>(value, ',', name));
   if (name == "centered") return problem.centered();
   if (name == "ireal") return problem.real_input();
+  if (name == "adjoint") return problem.adjoint();
   refuse_field(name);
 }
 
@@ -195,6 +197,7 @@ std::string Problem::to_string() const {
   if (!modes_.empty()) text += concat(":modes=", join(modes_, ","));
   if (centered_) text += ":centered";
   if (real_input_) text += ":ireal";
+  if (adjoint_) text += ":adjoint";
   return text;
 }
 

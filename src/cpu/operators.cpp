@@ -15,6 +15,7 @@
 #include "core/text.hpp"
 #include "cpu/engine.hpp"
 #include "cpu/planner/planner.hpp"
+#include "cpu/range.hpp"
 #include "cpu/stored.hpp"
 
 namespace wingbeat::cpu {
@@ -87,6 +88,8 @@ class StagedArray {
     if (!is_copied()) return;
     const auto& [whole, stride, is_cut, step] = levels_[depth];
     const Band band = is_cut ? Band{items, items} : whole;
+    const Extent paired = std::min(band.paired, band.low - 1) * step;
+    if (output_ && paired > 0) scale_by(1, dense + step, paired);
     for (const auto& [first, count] :
          {std::pair{Extent{0}, band.low}, std::pair{band.size - band.high, band.high}}) {
       if (count == 0) continue;
@@ -98,7 +101,9 @@ class StagedArray {
       for (Extent i = 0; i < count; ++i)
         move(user, start + i * stride, items, dense + (first + i) * step, depth + 1);
     }
-    if (!output_) std::fill(dense + band.low * step, dense + (band.size - band.high) * step, T{0});
+    if (output_) return;
+    std::fill(dense + band.low * step, dense + (band.size - band.high) * step, T{0});
+    if (paired > 0) scale_by(-1, dense + step, paired);
   }
 
  private:

@@ -198,8 +198,10 @@ ProgramPointer plan_pruned(const Problem& problem, const PlanOptions& options,
                            const Planner& planner) {
   const core::Resolved sides(problem);
   const auto groups = group_axes(problem, sides);
-  // Centring alone keeps the shape. What is half done would lose digits in 16 bits.
+  // Without these, all after the first pass have the output's shape. What is half done would lose
+  // digits in 16 bits.
   const bool in_output = problem.modes().empty() && problem.padded_from().empty() &&
+                         problem.kind() != Kind::c2r &&
                          problem.output_stored_type() == StoredType::native;
 
   std::vector<Link> links;
@@ -232,6 +234,7 @@ ProgramPointer plan_pruned(const Problem& problem, const PlanOptions& options,
             .modes(own(problem.modes()))
             .centered(is_banded && problem.is_centered())
             .real_input(first && problem.has_real_input())
+            .adjoint(is_banded && has_halved && problem.is_adjoint())
             .input_stored_type(first ? problem.input_stored_type() : StoredType::native)
             .output_stored_type(last ? problem.output_stored_type() : StoredType::native)
             .in_place(in_output && (!first || problem.is_in_place()));

@@ -30,6 +30,7 @@ std::string canonical_spelling(const Problem& problem) {
                       .modes(problem.modes())
                       .centered(problem.is_centered())
                       .real_input(problem.has_real_input())
+                      .adjoint(problem.is_adjoint())
                       .direction(problem.direction())
                       .in_place(problem.is_in_place())
                       .input_layout(problem.input_layout())

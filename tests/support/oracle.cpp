@@ -77,6 +77,14 @@ void resize_axis(Array& array, std::size_t axis, const std::vector<Extent>& indi
   array.values = std::move(result);
 }
 
+/// Scales the bins of a half spectrum that are not their own mirror images.
+void scale_pairs(Array& array, std::size_t axis, Extent length, long double factor) {
+  const Extent inner = product(std::span(array.shape).subspan(axis + 1));
+  for (Extent i = 0; Value & value : array.values) {
+    if (2 * (i++ / inner % array.shape[axis]) % length != 0) value *= factor;
+  }
+}
+
 long double transform_size(const Problem& problem) {
   long double size = 1;
   for (const int axis : problem.axes()) size *= problem.shape()[static_cast<std::size_t>(axis)];
@@ -119,8 +127,11 @@ Values reference(const Problem& problem, Values input) {
       resize_axis(array, axis + 1, held_indices(problem, before, place, size, held), size, before);
     };
     resize(true, size_of(Kind::c2r), array.shape[axis + 1]);
+    const bool is_weighted = problem.is_adjoint() && place + 1 == axes.size();
+    if (is_weighted && problem.kind() == Kind::c2r) scale_pairs(array, axis + 1, length, 0.5);
     transform_axis(array, axis + 1, length, size_of(Kind::r2c),
                    problem.direction() == Direction::inverse);
+    if (is_weighted && problem.kind() == Kind::r2c) scale_pairs(array, axis + 1, length, 2);
     resize(false, size_of(Kind::r2c), output_shape[axis]);
   }
   const long double scale = scale_of(problem);

@@ -106,6 +106,7 @@ Problem with_random_bands(Random& random, Problem problem) {
     modes.push_back(some(problem.shape()[static_cast<std::size_t>(axis)] / 2 + (halved ? 1 : 0)));
   }
   problem = problem.real_input(complex && random.one_in(3)).centered(complex && random.one_in(2));
+  problem = problem.adjoint(!complex && random.one_in(3));
   const bool may_keep = std::ranges::count(modes, 0) == 0 &&
                         problem.kind() != (forward ? Kind::c2r : Kind::r2c) &&
                         std::ranges::count(problem.shape(), 1) == 0;
@@ -119,7 +120,8 @@ Problem with_random_bands(Random& random, Problem problem) {
 
 Problem with_random_layout(Random& random, Problem problem) {
   const bool in_place = random.one_in(3) && problem.modes().empty() &&
-                        problem.padded_from().empty() && !problem.has_real_input();
+                        problem.padded_from().empty() && !problem.has_real_input() &&
+                        !problem.is_adjoint();
   // Most in-place problems replace each element or line where it lies; the others are overlapping.
   const bool mirrored = in_place && !random.one_in(4);
   problem = problem.in_place(in_place);

@@ -105,10 +105,7 @@ class Framework(ABC):
 
     def scaled(self, x: Array, index: tuple[Any, ...], factor: float) -> Array:
         """A copy of `x` in which `x[index]` is multiplied by `factor`."""
-        return self.scale(self.astype(x, self.dtype(x)), index, factor)
-
-    def scale(self, x: Array, index: tuple[Any, ...], factor: float) -> Array:
-        """As `scaled`, but it may change `x` and give that."""
+        x = self.astype(x, self.dtype(x))
         x[index] *= factor
         return x
 

@@ -114,7 +114,7 @@ class Jax(Framework):
     ) -> Array:
         return jax.lax.map(function, batches)
 
-    def scale(self, x: Array, index: tuple[Any, ...], factor: float) -> Array:
+    def scaled(self, x: Array, index: tuple[Any, ...], factor: float) -> Array:
         return x * jnp.ones(x.shape[1 - len(index) :], x.dtype).at[index].set(factor)
 
     def pad(self, x: Array, shape: Shape) -> Array:

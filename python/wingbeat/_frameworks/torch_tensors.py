@@ -142,14 +142,6 @@ class Torch(Framework):
     def flip(self, x: Array, axis: int) -> Array:
         return x.flip(axis)
 
-    def scale(self, x: Array, index: tuple[Any, ...], factor: float) -> Array:
-        part = x[index]
-        if factor == 2:
-            part.add_(part)  # PyTorch takes longer to make a tensor of a number than to add.
-        else:
-            part.mul_(factor)
-        return x
-
     def pad(self, x: Array, shape: Shape) -> Array:
         widths = [(0, wanted - length) for wanted, length in zip(shape, x.shape, strict=True)]
         return torch.constant_pad_nd(x, [width for pair in reversed(widths) for width in pair])

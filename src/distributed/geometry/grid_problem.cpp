@@ -95,9 +95,10 @@ void check_options(const mpi::PlanOptions& options, int ranks) {
 GridProblem grid_problem_of(const Problem& problem) {
   check_shape(problem.shape());
   if (core::is_banded(problem)) {
-    throw InvalidArgument(concat(problem.to_string(),
-                                 ": a distributed problem has no padding, kept modes, centring or "
-                                 "real input to a c2c; transform the whole grid instead"));
+    throw InvalidArgument(
+        concat(problem.to_string(),
+               ": a distributed problem has no padding, kept modes, centring, "
+               "adjoint or real input to a c2c; transform the whole grid instead"));
   }
   GridProblem grid{.kind = problem.kind(),
                    .precision = problem.precision(),

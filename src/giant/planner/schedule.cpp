@@ -369,9 +369,10 @@ void require_plain(const Problem& problem) {
     core::refuse(problem, "a giant transform is a c2c, r2c or c2r, stored as floats or doubles");
   }
   if (core::is_banded(problem)) {
-    core::refuse(problem,
-                 "a giant transform has no padding, kept modes or centring, and tells a real input "
-                 "by its array; leave those out");
+    core::refuse(
+        problem,
+        "a giant transform has no padding, kept modes, centring or adjoint, and tells a real input "
+        "by its array; leave those out");
   }
   if (std::max(problem.input_size(), problem.output_size()) > most_elements) {
     core::refuse(problem, "a giant transform takes at most 2^48 elements");

@@ -16,17 +16,25 @@ class Banded : public Operator {
 
   static WINGBEAT_DEVICE Value load(const OperatorArguments& arguments, const Site& site) {
     const Site held = in_memory(arguments, site);
-    return held.wanted ? Memory::load(arguments, held) : Value{};
+    return held.wanted ? weighted(arguments, site, Memory::load(arguments, held), 0.5F) : Value{};
   }
 
   static WINGBEAT_DEVICE void store(const OperatorArguments& arguments, const Site& site,
                                     const Value& value) {
-    Memory::store(arguments, in_memory(arguments, site), value);
+    Memory::store(arguments, in_memory(arguments, site), weighted(arguments, site, value, 2));
   }
 
  private:
   using At = Position<Shape.wide>;
   using Index = typename At::Index;
+
+  static WINGBEAT_DEVICE Value weighted(const OperatorArguments& arguments, const Site& site,
+                                        const Value& value, float factor) {
+    const BandShape& shape = shape_of<Shape>(arguments.general, &GeneralOperator::band);
+    if (shape.paired == 0) return value;
+    const Index index = At(site, shape.size, shape.inner).index();
+    return value * (index > 0 && index <= static_cast<Index>(shape.paired) ? factor : 1);
+  }
 
   /// It is not wanted if the array does not hold it.
   static WINGBEAT_DEVICE Site in_memory(const OperatorArguments& arguments, const Site& site) {

@@ -39,6 +39,8 @@ struct BandShape {
   long long high;
   long long low_start;
   long long high_start;
+  /// So many after the first are halved as they are loaded, or doubled as they are stored.
+  long long paired;
   long long stride;
   long long inner;
   bool wide;

@@ -1,5 +1,5 @@
-// Makes each element of one array from those of another: it pads, crops, centres or converts, or
-// along one axis sums two weighted numbers for each part.
+// Makes each element of one array from those of another: it pads, crops, centres, weighs or
+// converts, or along one axis sums two weighted numbers for each part.
 
 // The values of `StoredType`.
 enum { stored_native, stored_f16, stored_bf16 };
@@ -28,13 +28,15 @@ INLINE real read_part(global const char* first, global const char* second, long 
 }
 
 // An index below `low_end` moves by the first shift, and one from `high_start` on by the second.
-// Those between have no source.
-#define DIMENSION(size, input_stride, output_stride, low_end, high_start, low, high, is_summed) \
-  index = (long)(rest % size);                                                                  \
-  rest /= size;                                                                                 \
-  has_source = has_source && (index < low_end || index >= high_start);                          \
-  source += is_summed ? 0 : (index + (index < low_end ? low : high)) * input_stride;            \
-  target += index * output_stride;                                                              \
+// Those between have no source. So many after the first are halved, or doubled.
+#define DIMENSION(size, input_stride, output_stride, low_end, high_start, low, high, halved, doubled, \
+                  is_summed)                                                                          \
+  index = (long)(rest % size);                                                                        \
+  rest /= size;                                                                                       \
+  has_source = has_source && (index < low_end || index >= high_start);                                \
+  source += is_summed ? 0 : (index + (index < low_end ? low : high)) * input_stride;                  \
+  target += index * output_stride;                                                                    \
+  if (index > 0 && index <= halved + doubled) weight = halved > 0 ? 0.5f : 2;                         \
   row += is_summed ? index : 0;
 
 KERNEL {
@@ -42,6 +44,7 @@ KERNEL {
   if (rest >= (ulong)numbers.s7) return;
   long index, source = 0, target = 0, row = 0;
   bool has_source = true;
+  real weight = 1;
   DIMENSIONS
 
   input += numbers.s0;
@@ -57,7 +60,7 @@ KERNEL {
       if (weights.x != 0) value = weights.x * TERM(terms.x);
       if (weights.y != 0) value = fma(weights.y, TERM(terms.y), value);
     } else if (has_source) {
-      value = read_part(input, input_imaginary, source, part);
+      value = weight * read_part(input, input_imaginary, source, part);
     }
     if (OUTPUT_FORMAT == format_interleaved) {
       write_number(output + numbers.s2, 2 * target + part, value);

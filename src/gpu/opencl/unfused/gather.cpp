@@ -41,9 +41,9 @@ std::string gather_text(const StepArray& from, const StepArray& to, const Gather
   std::string dimensions;
   for (const std::size_t d : order) {
     const Runs runs = runs_between(from.bands[d], to.bands[d]);
-    dimensions +=
-        entry("DIMENSION", to.bands[d].held(), from.strides[d], to.strides[d], runs.low_end,
-              runs.high_start, runs.low_shift, runs.high_shift, sums && d == gather.axis);
+    dimensions += entry("DIMENSION", to.bands[d].held(), from.strides[d], to.strides[d],
+                        runs.low_end, runs.high_start, runs.low_shift, runs.high_shift,
+                        from.bands[d].paired, to.bands[d].paired, sums && d == gather.axis);
   }
   Constants constants;
   constants.set("DIMENSIONS", dimensions);

@@ -44,10 +44,12 @@ OperatorText band_operator(core::Geometry& geometry, bool output, const Operator
              band.high,
              band.place_of(0),
              band.high > 0 ? band.place_of(band.size - band.high) : 0,
+             band.paired,
              std::exchange(axis.*stride, inner),
              inner,
              is_wide(lines * band.size)};
   const char* what = band.held() < band.size ? (output ? "crop" : "pad")
+                     : band.paired > 0       ? "adjoint's weights"
                                              : (output ? "centred store" : "centred load");
   OperatorText made = operator_over(
       array, op, core::concat(what, array.description.empty() ? "" : ", ", array.description));

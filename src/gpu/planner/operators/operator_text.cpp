@@ -8,9 +8,10 @@ namespace {
 using core::concat;
 
 std::string shape_text(const BandShape& s) {
-  return concat("BandShape{",
-                listed(s.size, s.low, s.high, s.low_start, s.high_start, s.stride, s.inner, s.wide),
-                "}");
+  return concat(
+      "BandShape{",
+      listed(s.size, s.low, s.high, s.low_start, s.high_start, s.paired, s.stride, s.inner, s.wide),
+      "}");
 }
 
 std::string shape_text(const BlockShape& s) {
