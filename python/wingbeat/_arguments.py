@@ -29,15 +29,21 @@ def index(value: Any) -> int:
     return operator.index(value)
 
 
-def integers(values: Any, name: str) -> list[int]:
+def integers(values: Any, name: str) -> tuple[int, ...]:
     listed: Any = values
-    # Asking an abstract class is slow, and most are tuples or plain numbers.
+    # Asking an abstract class is slow, and most are plain numbers or tuples of them.
     if type(values) is int:
-        return [values]
-    if not isinstance(values, tuple) and isinstance(values, Number):
+        return (values,)
+    if type(values) is tuple:
+        for value in values:
+            if type(value) is not int:
+                break
+        else:
+            return values
+    elif isinstance(values, Number):
         listed = (values,)
     try:
-        return [value if type(value) is int else index(value) for value in listed]
+        return tuple([index(value) for value in listed])
     except TypeError as error:
         raise ValueError(f"{name} must be a scalar or iterable of integers") from error
 
@@ -116,7 +122,7 @@ def many_axes(
             chosen = tuple(range(-rank, 0))
         lengths = [shape[axis] for axis in chosen]
     else:
-        lengths = integers(s, "shape")
+        lengths = list(integers(s, "shape"))
         if chosen is None:
             if len(lengths) > rank:
                 raise ValueError("shape requires more axes than are present")

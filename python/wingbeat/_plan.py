@@ -90,7 +90,7 @@ class Plan:
             raise InvalidArgument(f"kind is {kind!r}; use one of {', '.join(get_args(Kind))}")
         if in_place and kind in ("r2c", "c2r"):
             raise InvalidArgument(f"{kind} changes the dtype, so it cannot be planned in place")
-        whole = tuple(_arguments.integers(shape, "shape"))
+        whole = _arguments.integers(shape, "shape")
         if any(not 0 <= length < 1 << 62 for length in whole):
             raise InvalidArgument(f"shape is {whole}; no array has that shape")
         lengths, chosen = _arguments.many_axes(whole, None, axes, False)

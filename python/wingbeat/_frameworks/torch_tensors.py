@@ -41,6 +41,7 @@ _raw_stream = getattr(
 )
 
 
+@functools.cache
 def device_name(device: torch.device) -> str:
     """As the library spells it. PyTorch's build for ROCm calls AMD's GPUs cuda too."""
     return str(device).replace("cuda", "hip") if torch.version.hip else str(device)
@@ -79,25 +80,29 @@ def _has_derivatives(x: Array) -> bool:
 
 
 @functools.lru_cache(maxsize=1024)
-def _remembered(find: Finder, key: Hashable, shape: Shape, dtype: Any, on_gpu: bool) -> Call | None:
+def _remembered(find: Finder, key: Hashable, shape: Shape, dtype: Any, device: Any) -> Call | None:
     """For row-major tensors, which the extension takes by their addresses alone."""
     given = Spec(tuple(shape), _NAMES[dtype])
-    known = find(given, key)
+    known = find(given, key) if device.type in ("cpu", "cuda") else None
     if known is None:
         return None
-    work, keeps_spec = known.work, known.result == given
-    lengths, result_dtype = known.result.shape, _DTYPES[known.result.dtype]
+    work, index, (lengths, name) = known.work, device.index, known.result
+    # This is how Inductor's code allocates, in half the dispatcher's time.
+    layout = lengths, torch.empty(lengths, device="meta").stride(), _DTYPES[name]
+    allocate = getattr(torch._C._dynamo.guards, f"_empty_strided_{device.type}")
 
-    def evaluate(x: Array) -> Array:
-        result = torch.empty_like(x) if keeps_spec else x.new_empty(*lengths, dtype=result_dtype)
-        if on_gpu:
-            index = x.get_device()
-            run_at(work, _DLPACK_GPU, index, _raw_stream(index), result.data_ptr(), x.data_ptr())
-        else:
-            run_at(work, _DLPACK_CPU, 0, 0, result.data_ptr(), x.data_ptr())
+    def on_cpu(x: Array) -> Array:
+        result = allocate(*layout)
+        run_at(work, _DLPACK_CPU, 0, 0, result.data_ptr(), x.data_ptr())
         return result
 
-    return Call(TORCH, known.applied, [given], evaluate)
+    def on_gpu(x: Array) -> Array:
+        is_current = torch._C._cuda_getDevice() == index
+        result = allocate(*layout) if is_current else TORCH.empty(x, lengths, name)
+        run_at(work, _DLPACK_GPU, index, _raw_stream(index), result.data_ptr(), x.data_ptr())
+        return result
+
+    return Call(TORCH, known.applied, [given], on_cpu if device.type == "cpu" else on_gpu)
 
 
 class Torch(Framework):
@@ -226,8 +231,7 @@ class Torch(Framework):
             return None
         if not (address and x.is_contiguous()) or x.is_conj() or x.is_neg():
             return None
-        on_gpu = x.is_cuda
-        call = _remembered(find, key, shape, x.dtype, on_gpu) if on_gpu or x.is_cpu else None
+        call = _remembered(find, key, shape, x.dtype, x.device)
         if call is None:
             return None
         if (x.requires_grad and torch.is_grad_enabled()) or forward_ad._current_level >= 0:

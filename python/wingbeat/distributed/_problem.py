@@ -63,7 +63,7 @@ def share_of(in_box: Any, out_box: Any, kind: Any, dtype: Any, options: Options)
     boxes = checked("in_box", in_box), checked("out_box", out_box)
     dimensions = len(boxes[0])
     given, listed = options.get("shape"), options.get("axes")
-    shape = None if given is None else tuple(integers(given, "shape"))
+    shape = None if given is None else integers(given, "shape")
     if len(boxes[1]) != dimensions or (shape is not None and len(shape) != dimensions):
         raise InvalidArgument(f"in_box has {dimensions} axes; give out_box and any shape as many")
     if not 1 <= dimensions <= 3:

@@ -220,7 +220,7 @@ def request_of(
     copies: bool = False,
 ) -> Request:
     """By SciPy's rules: for one axis if `where` is a number, and else for many."""
-    counts = None if modes is None else tuple(integers(modes, "modes"))
+    counts = None if modes is None else integers(modes, "modes")
     threads, effort = threads_for(workers), _effort.default.effort
     return (
         _read_as_scipy,
@@ -273,8 +273,8 @@ def over_axes(
     centered: bool = False,
     orthogonalize: bool = False,
 ) -> Array:
-    axes = None if axes is None else tuple(integers(axes, "axes"))
-    s = None if s is None else tuple(integers(s, "shape"))
+    axes = None if axes is None else integers(axes, "axes")
+    s = None if s is None else integers(s, "shape")
     request = request_of(
         kind, inverse, s, axes, norm, workers, modes, centered, orthogonalize, plan is not None
     )

@@ -76,7 +76,7 @@ def rfftfreq(n: int, d: float = 1.0, *, xp: Any = None, device: Any = None) -> A
 def _shift(x: Any, axes: Integers | None, sign: int) -> Array:
     framework = framework_of(x)
     x = as_ndarray(x) if framework is NUMPY else framework.asarray(x)
-    listed = list(range(x.ndim)) if axes is None else integers(axes, "axes")
+    listed = range(x.ndim) if axes is None else integers(axes, "axes")
     if not listed:
         return x
     return framework.roll(x, [sign * (x.shape[axis] // 2) for axis in listed], listed)

@@ -132,7 +132,7 @@ class Output:
 
 
 def _shape_of(shape: Integers) -> Shape:
-    return tuple(integers(shape, "shape"))
+    return integers(shape, "shape")
 
 
 def _open_npy(path: Path) -> Values:

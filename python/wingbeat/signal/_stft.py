@@ -118,7 +118,24 @@ def plan(
 
     The options are the last fields of a `Request`.
     """
-    window_length, hop, start, count, fft_length, offset, pad, scale, pair_scale, threads = frames
+    request, signal, key = _request(kind, frames, samples, window, filters, options)
+    place = _plans.options_for(device)
+    if frames.threads:
+        place = _plans.PlanOptions(place.device, frames.threads, place.max_workspace_bytes)
+    return _core.StftPlan(request, signal, place, key)
+
+
+@functools.lru_cache(maxsize=16)
+def _request(
+    kind: StftOperation,
+    frames: Frames,
+    samples: Spec,
+    window: NamedWindow,
+    filters: tuple[Any, bytes],
+    options: tuple[Any, ...],
+) -> tuple[Request, _plans.Samples, bytes]:
+    """What a plan is made from, and its key. They take longer to find than a short STFT."""
+    window_length, hop, start, count, fft_length, offset, pad, scale, pair_scale, _ = frames
     # The library checks this too, but only once it has the weights.
     if not 0 < window_length <= fft_length <= 1 << 29:
         raise InvalidArgument(
@@ -129,11 +146,8 @@ def plan(
     weights = _weights(*window, window_length)
     request = Request(weights, filters[1], *settings, scale, pair_scale, *options)
     signal = _plans.Samples(samples.dtype, samples.shape[-1], math.prod(samples.shape[:-1]))
-    place = _plans.options_for(device)
     key = _plans._key("stft", *window, window_length, filters[0], *request[2:], *signal)
-    return _core.StftPlan(
-        request, signal, place._replace(threads=threads) if threads else place, key
-    )
+    return request, signal, key
 
 
 class _Settings(NamedTuple):
