@@ -56,7 +56,7 @@ def predict(w: dict[str, float], d: dict[str, Column]) -> Column:
     exchanged = (cluster - 1) / cluster * np.maximum(d["input_bytes"], d["output_bytes"]) / 32
     link = w["read_line"] * touched("input", 128) + w["written_line"] * touched("output", 128)
     link += w["written_sector"] * d["output_bytes"] / 32 + w["partial_sector"] * partial
-    link += w["sent_sector"] * exchanged
+    link += w["sent_sector"] * exchanged * (1 + d["convolves"])
     work = soft_max(issue, pipe, link, w["block_start"])
     working_warps = together * (arithmetic + d["other_instructions"]) / d["longest_thread"]
     work *= (1 + w["few_warps"] / working_warps) * (1 + w["large_radix"] * d["large_radices"])

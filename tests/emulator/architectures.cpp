@@ -64,6 +64,7 @@ gpu::Limits limits_of(const std::string& name) {
           .reserved_shared_bytes = reserved_bytes,
           .blocks_per_cluster = has_clusters ? 8 : 1,
           .overlaps_launches = has_clusters,
+          .prefetches = has_clusters,
           .largest_radix = is_amd ? 32 : 64,
           .double_slowdown = model->double_slowdown,
           .l2_bytes = model->l2_mib << 20,

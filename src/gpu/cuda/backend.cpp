@@ -64,6 +64,7 @@ class CudaBackend final : public Backend {
     }
     // Before CUDA 12.3 a graph has no edge for such a launch.
     found.overlaps_launches = found.architecture >= 90 && version_ >= 12030;
+    found.prefetches = found.architecture >= 90;
     found.multiprocessors = get(DeviceAttribute::multiprocessors);
     found.threads_per_block = get(DeviceAttribute::threads_per_block);
     found.threads_per_multiprocessor = get(DeviceAttribute::threads_per_multiprocessor);

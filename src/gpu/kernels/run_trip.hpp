@@ -175,4 +175,19 @@ class TripTile : public wk::TileIo {
   GlobalSide<Spec, true> output_;
 };
 
+template <class Spec>
+WINGBEAT_DEVICE void run_trip(const TripArguments& arguments) {
+  const Prefetch& later = arguments.prefetch;
+  if (wk::thread_number() == 0 && later.share > 0) {
+    const auto edge = [&](long long block) WINGBEAT_LAMBDA {
+      const long long at = block * later.share;
+      return (at < later.bytes ? at : later.bytes) & -Prefetch::unit;
+    };
+    const long long first = edge(wk::block_index());
+    const auto length = static_cast<unsigned>(edge(wk::block_index() + 1LL) - first);
+    if (length > 0) wk::prefetch(later.start + first, length);
+  }
+  TripTile<Spec>(arguments, wk::block_index() / Spec::tile.blocks).run();
+}
+
 }  // namespace wingbeat::gpu

@@ -126,6 +126,17 @@ struct OperatorArguments {
   const GeneralOperator* general = nullptr;
 };
 
+/// Input that later blocks will read. Each block asks L2 for its share, so that memory stays busy
+/// while the few blocks of a multiprocessor compute.
+struct Prefetch {
+  /// The start, and each request, are multiples of this.
+  static constexpr int unit = 16;
+
+  const char* start = nullptr;
+  long long bytes = 0;
+  unsigned share = 0;
+};
+
 /// A kernel's one parameter.
 struct TripArguments {
   /// The second of each is the imaginary part of split data.
@@ -140,6 +151,7 @@ struct TripArguments {
   const void* sequence = nullptr;
   /// For the load and for the store.
   OperatorArguments operators[2] = {};
+  Prefetch prefetch = {};
 };
 
 /// The parameter of a kernel that runs two fused trips.

@@ -51,6 +51,7 @@ std::string method_of(const TripProblem& trip, const KernelConfig& config) {
   }
   if (config.staged_input) extras.emplace_back("staged load");
   if (config.staged_output) extras.emplace_back("staged store");
+  if (config.prefetches && !trip.input.op) extras.emplace_back("prefetch");
   if (trip.scale != 1) extras.emplace_back("scale");
   return extras.empty() ? text : concat(text, "; ", core::join(extras, ", "));
 }

@@ -31,6 +31,8 @@ struct Limits {
   int blocks_per_cluster = 1;
   /// A kernel may start before the one ahead of it has ended: programmatic dependent launch.
   bool overlaps_launches = false;
+  /// One instruction brings a whole tile into L2.
+  bool prefetches = false;
   /// Its kernels have no larger butterfly. It is 32 or 64.
   int largest_radix = 64;
   /// How many times slower double arithmetic is than float.

@@ -82,6 +82,22 @@ int TripProblem::element_bytes(bool on_output) const {
                               : core::real_bytes(precision));
 }
 
+Extent TripProblem::span(bool on_output) const {
+  Extent elements = 1;
+  Extent least_step = 0;
+  const auto add = [&](Extent size, Extent step) {
+    elements += (size - 1) * step;
+    least_step = std::min(least_step, step);
+  };
+  const Extent whole = on_output ? full_axis.outputs : full_axis.inputs;
+  for (std::size_t a = 0; a < axes.size(); ++a) {
+    add(is_partial(on_output) && a == 0 ? whole : stored(a, on_output), stride(a, on_output));
+  }
+  for (const Loop& loop : loops)
+    add(loop.size, loop.weights[on_output ? output_offset : input_offset]);
+  return least_step < 0 ? 0 : elements;
+}
+
 double TripProblem::traffic(bool on_output) const {
   if (side(on_output).embedding == Embedding::chirp_filter) return 0;
   auto elements = static_cast<double>(lines());

@@ -75,6 +75,8 @@ struct TripProblem {
   int stored(std::size_t axis, bool on_output) const;
   /// The bytes of one array's element: half of a complex number, where those are split.
   int element_bytes(bool on_output) const;
+  /// The elements from the first that a side touches to the last, or 0 if a stride is negative.
+  Extent span(bool on_output) const;
   /// The bytes that the trip reads or writes.
   double traffic(bool on_output) const;
 };

@@ -33,6 +33,20 @@ TripArguments arguments_of(const LoadedTrip& trip, const Buffers& buffers, Exten
   return call;
 }
 
+/// It is ahead by what memory delivers while a request is under way. Much more is evicted unread.
+Prefetch prefetch_of(const LoadedTrip& trip, const void* input, Extent count, Extent blocks,
+                     const Limits& limits) {
+  constexpr double lead_seconds = 0.7e-6;
+  const TripProblem& problem = trip.problem;
+  const Extent bytes = (problem.span(false) - (trip.items - count) * problem.input.advance) *
+                       problem.element_bytes(false);
+  auto lead = static_cast<Extent>(lead_seconds * limits.bytes_per_second);
+  lead -= static_cast<Extent>((reinterpret_cast<std::uintptr_t>(input) + lead) % Prefetch::unit);
+  if (lead >= bytes) return {};
+  return {static_cast<const char*>(input) + lead, bytes - lead,
+          static_cast<unsigned>(core::ceil_div(bytes, blocks))};
+}
+
 TunedKernel::Source source_of(const TripProblem& trip, const Limits& limits) {
   return [&limits, trip](const KernelConfig& config) {
     const KernelLayout layout = lay_out_kernel(trip, config, limits);
@@ -130,13 +144,16 @@ void LoadedTrip::launch(Handover& handover, const Buffers& buffers, Extent first
       runs_general(*this, handover, buffers, first_item, count, stream)) {
     return;
   }
-  const TripArguments call = arguments_of(*this, buffers, first_item, count);
+  Gpu& gpu = *handover.gpu();
+  TripArguments call = arguments_of(*this, buffers, first_item, count);
   const Kernel& kernel = *tuned->get();
   const auto& tile = config.tile;
-  handover.gpu()->launch(kernel,
-                         {core::ceil_div(call.lines, tile.lines()) * tile.blocks, tile.threads,
-                          kernel.shared_bytes, tile.blocks, true},
-                         &call, sizeof call, stream);
+  const Extent blocks = core::ceil_div(call.lines, tile.lines()) * tile.blocks;
+  if (config.prefetches && !problem.input.op) {
+    call.prefetch = prefetch_of(*this, call.input[0], count, blocks, gpu.limits());
+  }
+  gpu.launch(kernel, {blocks, tile.threads, kernel.shared_bytes, tile.blocks, true}, &call,
+             sizeof call, stream);
 }
 
 DeviceMemory load_trips(Handover& handover, std::vector<LoadedTrip>& trips) {

@@ -87,6 +87,7 @@ std::vector<gpu::KernelConfig> tile_configs(const StftProblem& problem,
   limits.bytes_per_second *=
       (grid.fft_length + spectrum) / (std::min(grid.hop, grid.window) + spectrum);
   limits.blocks_per_cluster = 1;
+  limits.prefetches = false;
   std::vector<gpu::KernelConfig> fit;
   for (gpu::KernelConfig config : gpu::ConfigSearch(limits, problem.precision).configs(trip, 256)) {
     config.staged_input = false;

@@ -74,7 +74,7 @@ class Tuner {
            "slowdown,"
            "threads,cluster,resident,true_registers,local_bytes,blocks,registers,shared_bytes,"
            "arithmetic,other_instructions,longest_thread,shared_traffic,table_traffic,barriers,"
-           "fetches_from_cluster,large_radices,last_radix,real,in_place,l2_bytes";
+           "convolves,fetches_from_cluster,large_radices,last_radix,real,in_place,l2_bytes";
     for (const char* side : {"input", "output"}) {
       for (const char* field :
            {"bytes", "warp_bytes", "warp_run", "tile_run", "warp_alignment", "reach"}) {
@@ -130,30 +130,16 @@ class Tuner {
   static constexpr double growth = 2.4;
   static constexpr std::size_t array_bytes = std::size_t{1100} << 20U;
 
-  /// The elements from the first that one side of a trip touches to the last.
-  static Extent extent(const TripProblem& trip, bool on_output) {
-    Extent elements = 1;
-    for (std::size_t a = 0; a < trip.axes.size(); ++a) {
-      const Extent whole = on_output ? trip.full_axis.outputs : trip.full_axis.inputs;
-      elements += ((trip.is_partial(on_output) ? whole : trip.stored(a, on_output)) - 1) *
-                  trip.stride(a, on_output);
-    }
-    for (const Loop& loop : trip.loops) {
-      elements += (loop.size - 1) * loop.weights[on_output ? output_offset : input_offset];
-    }
-    return elements;
-  }
-
   static double extent_bytes(const TripProblem& trip) {
-    return static_cast<double>(std::max(extent(trip, false) * trip.element_bytes(false),
-                                        extent(trip, true) * trip.element_bytes(true)));
+    return static_cast<double>(std::max(trip.span(false) * trip.element_bytes(false),
+                                        trip.span(true) * trip.element_bytes(true)));
   }
 
   /// The same trip on two copies of its arrays.
   static TripProblem twice(TripProblem trip) {
     Loop copies{.size = 2};
-    copies.weights[input_offset] = extent(trip, false);
-    copies.weights[output_offset] = extent(trip, true);
+    copies.weights[input_offset] = trip.span(false);
+    copies.weights[output_offset] = trip.span(true);
     order_loops(trip, copies);
     return trip;
   }
@@ -188,9 +174,9 @@ class Tuner {
               config.tile.blocks, config.resident, loaded.tuned->get()->registers,
               loaded.tuned->get()->local_bytes, use.blocks, use.registers, use.shared_bytes,
               use.arithmetic, use.other_instructions, use.longest_thread, use.shared_traffic,
-              use.table_traffic, use.barriers, use.fetches_from_cluster, use.large_radices,
-              config.tile.digits[config.tile.stages - 1].radix, config.tile.real, in_place,
-              limits.l2_bytes, use.input, use.output);
+              use.table_traffic, use.barriers, use.convolves, use.fetches_from_cluster,
+              use.large_radices, config.tile.digits[config.tile.stages - 1].radix, config.tile.real,
+              in_place, limits.l2_bytes, use.input, use.output);
   }
 
   /// The model's choice, and then others at random. Shapes of tile are drawn first, so that the

@@ -227,6 +227,13 @@ WINGBEAT_ACCESSES(double, ".f64", "d")
 #undef WINGBEAT_ACCESSES
 #undef WINGBEAT_AHEAD
 
+/// Asks L2 for a stretch of memory, whose start and length are multiples of 16.
+WINGBEAT_DEVICE void prefetch([[maybe_unused]] const char* start, [[maybe_unused]] unsigned bytes) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes));
+#endif
+}
+
 /// The same address. The compiler computes it once, and cannot mix later offsets into its sum.
 template <class Number>
 WINGBEAT_DEVICE Number* anchored(Number* address) {

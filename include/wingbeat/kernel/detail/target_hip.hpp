@@ -120,6 +120,7 @@ WINGBEAT_DEVICE Complex<Real> read_constant(const Pair<Real>* at) {
   return {two.x, two.y};
 }
 
+WINGBEAT_DEVICE void prefetch(const char* /*start*/, unsigned /*bytes*/) {}
 template <class Number>
 WINGBEAT_DEVICE Number* anchored(Number* address) {
   return address;

@@ -57,6 +57,11 @@ template <bool Streams, class Real>
 void write_pair_behind(Real* at, const Complex<Real>& x) {
   write_pair(reinterpret_cast<Pair<Real>*>(at), x);
 }
+/// It touches both ends, so that the emulator sees one that leaves its array.
+inline void prefetch(const volatile char* start, unsigned bytes) {
+  if ((reinterpret_cast<unsigned long long>(start) | bytes) % 16 != 0) trap();
+  static_cast<void>(start[0] + start[bytes - 1]);
+}
 template <class Number>
 Number* anchored(Number* address) {
   return address;

@@ -287,7 +287,9 @@ class Search {
 }  // namespace
 
 std::vector<KernelConfig> ConfigSearch::configs(const TripProblem& trip, std::size_t count) {
-  return Search(trip, limits_, finder_, count).run();
+  std::vector<KernelConfig> best = Search(trip, limits_, finder_, count).run();
+  for (KernelConfig& config : best) config.prefetches = gains_by_prefetching(trip, config, limits_);
+  return best;
 }
 
 double ConfigSearch::rough_seconds(const TripProblem& trip) {

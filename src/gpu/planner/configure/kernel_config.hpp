@@ -16,6 +16,8 @@ struct KernelConfig {
   bool staged_input = false;
   bool staged_output = false;
   bool tabled = false;
+  /// Each block asks L2 for the input of a later one. It is an argument, and no part of the text.
+  bool prefetches = false;
   /// The blocks that should share a multiprocessor, which bounds their registers and padding.
   int resident = 1;
   /// The cost model's prediction.

@@ -98,10 +98,9 @@ KernelSource kernel_source(const KernelEntry& entry) {
 
 KernelSource trip_source(const KernelLayout& layout) {
   const wk::Tile& tile = layout.constants.tile;
-  return kernel_source(
-      {include_line("run_trip.hpp") + spec_text("Spec", layout), "TripArguments",
-       core::concat("TripTile<Spec>(arguments, wk::block_index() / ", tile.blocks, ").run()"),
-       tile.threads, layout.resident, layout.shared_bytes});
+  return kernel_source({include_line("run_trip.hpp") + spec_text("Spec", layout), "TripArguments",
+                        "run_trip<Spec>(arguments)", tile.threads, layout.resident,
+                        layout.shared_bytes});
 }
 
 KernelSource fused_source(KernelLayout first, Extent first_lines, KernelLayout second,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "gpu/planner/cost/weights.hpp"
 
@@ -69,7 +70,7 @@ struct BlockCycles {
     link = weights::read_line * requests.loads + weights::written_line * requests.stores +
            weights::written_sector * use.output.bytes / sector +
            weights::partial_sector * requests.partial_sectors +
-           weights::sent_sector * (cluster - 1) / cluster *
+           weights::sent_sector * (cluster - 1) / cluster * (use.convolves ? 2 : 1) *
                std::max(use.input.bytes, use.output.bytes) / sector;
     alone = weights::memory_latency * misses + weights::barrier * use.barriers +
             (cluster > 1 ? weights::cluster_exchange : 0) + weights::cluster_fetch * fetches +
@@ -139,6 +140,24 @@ double predict_seconds(const TripProblem& trip, const KernelConfig& config, cons
                         weights::first_wave * together * block.link +
                         weights::last_wave * std::min(waves - 1, 1.0) * block.alone,
                     limits);
+}
+
+bool gains_by_prefetching(const TripProblem& trip, const KernelConfig& config,
+                          const Limits& limits) {
+  constexpr int few_blocks = 3;
+  constexpr double busy_share = 0.8;
+  const auto bytes = static_cast<double>(trip.span(false) * trip.element_bytes(false));
+  if (!limits.prefetches || bytes < static_cast<double>(limits.l2_bytes) ||
+      std::abs(bytes / trip.traffic(false) - 1) > 0.1) {
+    return false;
+  }
+  const Access input = access_of(trip, config, false);
+  if (input.reach > 1.1 * input.bytes * config.tile.blocks) return false;
+  Limits free_memory = limits;
+  free_memory.bytes_per_second = std::numeric_limits<double>::infinity();
+  const ResourceUse use = resource_use(trip, config, input, access_of(trip, config, true));
+  return config.resident <= few_blocks ||
+         predict_seconds(trip, config, use, free_memory) > busy_share * config.seconds;
 }
 
 double least_seconds(const TripProblem& trip, const KernelConfig& config, const Limits& limits) {

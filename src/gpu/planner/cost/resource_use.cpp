@@ -136,6 +136,7 @@ void add_stages(ResourceUse& use, const TripProblem& trip, const KernelConfig& c
     const int exchanges = (s > 0 ? 1 : 0) + (s + 1 < tile.stages ? 1 : 0);
     use.shared_traffic += passes * exchanges * active * warp_lanes * tile.kept(s) * element;
   }
+  use.convolves = passes == 2;
   use.fetches_from_cluster = tile.blocks > 1 && (passes == 2 || trip.pass == Pass::backward);
   use.barriers = passes * (tile.stages - 1);
 }

@@ -37,6 +37,8 @@ struct ResourceUse {
   double shared_traffic = 0;
   double table_traffic = 0;
   int barriers = 0;
+  /// It goes there and back.
+  bool convolves = false;
   /// Its last stage reads from the other blocks of a cluster.
   bool fetches_from_cluster = false;
   /// The share of the stages whose radix is above 32.

@@ -102,6 +102,7 @@ std::optional<Candidate> find_fusion(const Subproblem& subproblem, const Limits&
   Limits inside = limits;
   inside.multiprocessors = 1;
   inside.blocks_per_cluster = 1;
+  inside.prefetches = false;
   inside.l2_bytes = 1;
   inside.bytes_per_second = std::min(l2_gain * limits.bytes_per_second / limits.multiprocessors,
                                      fused_bytes_per_cycle * limits.cycles_per_second);
