@@ -13,6 +13,7 @@ set(planning
   cpu/spectral.cpp
   framing.cpp
   gpu/convolution.cpp
+  gpu/convolution_search.cpp
   gpu/segments.cpp
   gpu/spectral.cpp
   gpu/welch.cpp

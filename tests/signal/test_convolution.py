@@ -74,11 +74,14 @@ def test_a_long_signal_goes_by_overlap_save(device, mode, dtype):
 
 
 @on_each_device
+@pytest.mark.parametrize("mode", ["circular", "same"])
 @pytest.mark.parametrize("in_call", [False, True])
-def test_a_filter_as_long_as_a_long_signal(device, in_call):
+def test_a_filter_as_long_as_a_long_signal(device, mode, in_call):
     rng = np.random.default_rng(0)
     x, h = noise(rng, (1, 1 << 18), "f8"), noise(rng, (2, 1 << 18), "f8")
-    compare(x, h, "circular", correlate=True, in_call=in_call, device=device)
+    compare(x, h, mode, correlate=True, in_call=in_call, device=device)
+    if device != "cpu":
+        assert f"total: {5 if in_call else 3} trips" in explanation()
 
 
 @on_each_device

@@ -19,6 +19,7 @@ class TripTile : public wk::TileIo {
   static constexpr bool load_shares = Spec::trip.input.staged;
   static constexpr bool store_shares = Spec::trip.output.staged;
   static constexpr bool tabled = Spec::trip.tabled;
+  static constexpr bool starts_right_angle = Spec::trip.starts_right_angle();
   template <int Stage>
   static constexpr int halvings = Spec::trip.halvings[Stage];
   static constexpr bool amends = Spec::trip.input.embedding == Embedding::half_spectrum &&
@@ -64,7 +65,8 @@ class TripTile : public wk::TileIo {
   template <int Axis>
   WINGBEAT_DEVICE auto carried(int line) const {
     using Result = wk::UnsignedBelow<Spec::trip.tile.carried[Axis]>;
-    return lines_.template form<carried_frequency + Axis, Result>(line);
+    constexpr Result first = Axis == 0 && Spec::trip.right_angle;
+    return first + lines_.template form<carried_frequency + Axis, Result>(line);
   }
 
   WINGBEAT_DEVICE Value load(const wk::Element<>& element) const {

@@ -99,9 +99,14 @@ struct TripConstants {
   bool wide = false;
   /// The byte of shared memory at which Rader's algorithm keeps element 0 of each line.
   int origin_offset = 0;
+  /// Axis 0 starts with a carried length of 4 and a frequency of 1, for a right-angle convolution.
+  bool right_angle = false;
   /// Fastest first. The size of the last is not used, so one kernel serves any batch.
   int loop_count = 0;
   Loop loops[max_loops] = {};
+
+  /// The first stage's twiddles are then constants.
+  WINGBEAT_CONSTEXPR bool starts_right_angle() const { return right_angle && tile.carried[0] == 4; }
 
   /// What the halvings divide by.
   WINGBEAT_CONSTEXPR int divisor() const {
@@ -147,7 +152,7 @@ struct TripArguments {
   const void* twiddles = nullptr;
   /// The spectrum by which a convolution multiplies.
   const void* filter = nullptr;
-  /// Bluestein's chirp, or Rader's two permutations.
+  /// Bluestein's chirp, Rader's two permutations, or the first twiddles of a right angle.
   const void* sequence = nullptr;
   /// For the load and for the store.
   OperatorArguments operators[2] = {};

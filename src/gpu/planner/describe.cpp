@@ -41,7 +41,10 @@ std::string method_of(const TripProblem& trip, const KernelConfig& config) {
                  tile.threads, " threads");
 
   std::vector<std::string> extras;
-  if (std::ranges::any_of(trip.axes, [](const TripAxis& axis) { return axis.carried > 1; })) {
+  if (trip.right_angle) {
+    extras.emplace_back("right-angle twiddles");
+  } else if (std::ranges::any_of(trip.axes,
+                                 [](const TripAxis& axis) { return axis.carried > 1; })) {
     extras.emplace_back("twiddles between trips");
   }
   if (trip.input.embedding == Embedding::chirp || trip.output.embedding == Embedding::chirp)

@@ -57,6 +57,8 @@ struct TripProblem {
   TripSide input;
   TripSide output;
   FullAxis full_axis;
+  /// Axis 0 starts with a carried length of 4 and a frequency of 1, for a right-angle convolution.
+  bool right_angle = false;
 
   Extent lines() const;
   bool is_in_place() const {

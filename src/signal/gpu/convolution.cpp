@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <cmath>
 #include <complex>
 #include <deque>
-#include <optional>
+#include <limits>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "core/factor.hpp"
 #include "cpu/range.hpp"
@@ -18,40 +20,21 @@ namespace {
 using core::concat;
 using Side = ConvolutionLayout::Side;
 
-/// Sets the blocking of the slowest axis, and whether it fits one trip.
-void choose_slowest(ConvolutionLayout& layout, const gpu::Limits& limits) {
-  gpu::ConfigSearch search(limits, layout.precision);
-  std::optional<gpu::KernelConfig> best;
-  Blocking chosen = layout.cheapest(layout.slowest, false);
-  for (const Blocking& blocking : layout.problem.blockings(layout.problem.first_axis)) {
-    if (blocking.length > 2 * search.tile_capacity()) continue;
-    layout.blockings[layout.slowest] = blocking;
-    for (const gpu::KernelConfig& config : search.configs(layout.convolving_trip(), 1)) {
-      if (best && best->seconds <= config.seconds) continue;
-      best = config;
-      chosen = blocking;
-    }
-  }
-  layout.blockings[layout.slowest] = chosen;
-  layout.in_one_trip = best.has_value();
-}
-
 class ConvolutionProgram final : public FixedProgram {
  public:
   ConvolutionProgram(const gpu::Build& build, const Convolution& convolution, const void* filter,
                      PlanOptions options)
       : problem_(convolution) {
-    ConvolutionLayout layout(convolution, filter == nullptr);
-    choose_slowest(layout, build.gpu().limits());
-    choose_chunk(layout, options.max_workspace_bytes);
+    const ConvolutionLayout layout(convolution, filter == nullptr, build.gpu().limits(),
+                                   options.max_workspace_bytes);
     filters_ = layout.filters;
     repeats_ = layout.repeats;
     const auto bytes_for_each_filter = [&](Extent bins) {
       return gpu::aligned_bytes(filters_ * bins, core::complex_bytes(layout.precision));
     };
-    array_bytes_ = bytes_for_each_filter(largest_array(layout, repeats_));
-    spectra_at_ = array_bytes_ * (layout.slowest == 2 ? 1 : 2);
-    rest_at_ = spectra_at_ + bytes_for_each_filter(layout.spectrum());
+    array_bytes_ = bytes_for_each_filter(layout.between_axes(repeats_));
+    spectra_at_ = 2 * array_bytes_;
+    rest_at_ = spectra_at_ + (filter == nullptr ? bytes_for_each_filter(layout.spectrum()) : 0);
     if (filter != nullptr) {
       layout.precision == Precision::f32
           ? upload_filter<float>(build.gpu(), layout, filter, options)
@@ -100,28 +83,6 @@ class ConvolutionProgram final : public FixedProgram {
   }
 
  private:
-  /// The complex numbers between trips, for one filter and so many of its results.
-  static Extent largest_array(const ConvolutionLayout& layout, Extent repeats) {
-    return std::max(
-        {repeats * layout.largest_array(ConvolutionLayout::signal),
-         repeats * layout.largest_array(ConvolutionLayout::output),
-         layout.transforms_filters ? layout.largest_array(ConvolutionLayout::filter) : 0});
-  }
-
-  static void choose_chunk(ConvolutionLayout& layout, std::size_t most_bytes) {
-    const auto room = static_cast<Extent>(std::min(most_bytes, 2 * ample_workspace) /
-                                          core::complex_bytes(layout.precision));
-    const auto even_share = [](Extent all, Extent room_for_all, Extent each) {
-      const Extent most = each == 0 ? all : std::max<Extent>(room_for_all / each, 1);
-      return core::ceil_div(all, core::ceil_div(all, most));
-    };
-    // Two arrays, and one more for transforms in several trips.
-    const Extent spectrum = 2 * layout.spectrum();
-    layout.repeats = even_share(layout.repeats, room - spectrum, 3 * largest_array(layout, 1));
-    layout.filters =
-        even_share(layout.filters, room, 3 * largest_array(layout, layout.repeats) + spectrum);
-  }
-
   void add_to_recipe(const std::deque<gpu::Program>& passes, core::Buffer end, Extent times) {
     for (const gpu::Program& pass : passes) {
       pass.describe(recipe_,
@@ -133,32 +94,51 @@ class ConvolutionProgram final : public FixedProgram {
     }
   }
 
-  /// A real line that is transformed in one trip meets bins of both halves.
+  /// The host's spectra are in order, and have half of a real filter's bins.
   template <class T>
   void upload_filter(gpu::Gpu& gpu, const ConvolutionLayout& layout, const void* filter,
                      const PlanOptions& options) {
-    const bool halved = layout.slowest < 2 || !layout.in_one_trip;
-    auto [spectra, exponents] =
-        layout.problem.filter_spectra<T>(filter, layout.blockings, halved, options);
+    const std::size_t slowest = layout.slowest;
+    const bool right_angle = layout.is_right_angle(slowest);
+    Blockings lengths = layout.blockings;
+    if (right_angle) lengths[2].length *= 2;
+    const auto [spectra, exponents] = problem_.filter_spectra<T>(filter, lengths, true, options);
     // Small filters stay scaled up, and the last store undoes that. It has one scale for them all.
     const int common =
         std::clamp(std::ranges::max(exponents), std::numeric_limits<T>::min_exponent, 0);
-    const Extent each = std::ssize(spectra) / layout.problem.filters;
-    for (std::complex<T>* bins = spectra.data(); const int exponent : exponents) {
-      cpu::scale_by(exponent - common, reinterpret_cast<T*>(std::exchange(bins, bins + each)),
-                    2 * each);
-    }
     scale_ = std::ldexp(1.0L, common);
-    if (const Extent bins = layout.bins(2); layout.pitch(2) > bins) {
-      const Extent rows = std::ssize(spectra) / bins;
-      std::vector<std::complex<T>> padded(static_cast<std::size_t>(rows * layout.pitch(2)));
-      for (Extent row = 0; row < rows; ++row) {
-        std::copy_n(spectra.data() + row * bins, bins, padded.data() + row * layout.pitch(2));
+
+    const Extent each = std::ssize(spectra) / problem_.filters;
+    const Extent row = slowest == 2 ? 1 : layout.bins(2);
+    const Extent pitch = slowest == 2 ? 1 : layout.pitch(2);
+    const Extent rows = layout.inner(slowest) / pitch;
+    std::vector<std::complex<T>> laid(
+        static_cast<std::size_t>(problem_.filters * layout.spectrum()));
+    for (Extent f = 0; f < problem_.filters; ++f) {
+      std::complex<T>* const bins = laid.data() + f * layout.spectrum();
+      for (Extent i = 0; i < layout.bins(slowest) * rows; ++i) {
+        const Extent at = (layout.frequency_at(i / rows) * rows + i % rows) * row;
+        const std::complex<T>* const source = spectra.data() + f * each;
+        if (at < each) std::copy_n(source + at, row, bins + i * pitch);
+        if (at >= each) bins[i] = std::conj(source[lengths[2].length - at]);
       }
-      spectra = std::move(padded);
+      // A right-angle transform has a quarter of the points that the host's scale is for.
+      cpu::scale_by(exponents.begin()[f] - common + (right_angle ? 2 : 0),
+                    reinterpret_cast<T*>(bins), 2 * layout.spectrum());
     }
-    spectra_ = gpu.upload(std::as_bytes(std::span(spectra)));
-    filter_step_ = static_cast<Extent>(spectra_.size()) / layout.problem.filters;
+    spectra_ = gpu.upload(std::as_bytes(std::span(laid)));
+    filter_step_ = static_cast<Extent>(spectra_.size()) / problem_.filters;
+  }
+
+  static gpu::KernelRecipe recipe_of(const gpu::Build& build,
+                                     const std::vector<gpu::TripProblem>& trips) {
+    gpu::ConfigSearch search(build.gpu().limits(), trips.front().precision);
+    gpu::KernelRecipe recipe;
+    for (const gpu::TripProblem& trip : trips) {
+      recipe.solutions.push_back(build.chooser.choose(
+          trip, [&](std::size_t count) { return search.configs(trip, count); }));
+    }
+    return recipe;
   }
 
   void add_trips(const gpu::Build& build, const ConvolutionLayout& layout, PlanOptions options) {
@@ -166,33 +146,27 @@ class ConvolutionProgram final : public FixedProgram {
     options.may_overwrite_input = true;
     constexpr Side signal = ConvolutionLayout::signal;
     constexpr Side output = ConvolutionLayout::output;
-    for (std::size_t axis = 3; layout.transforms_filters && axis-- > slowest;) {
+    for (std::size_t axis = 2; layout.transforms_filters && axis > slowest; --axis) {
       core::Geometry geometry = layout.geometry(axis, ConvolutionLayout::filter);
       geometry.scale = 1.0L / static_cast<long double>(layout.blockings[axis].length);
       filter_passes_.emplace_back(
           build, geometry, gpu::Operators{layout.blocks_operator(axis, ConvolutionLayout::filter)},
           options);
     }
+    if (layout.transforms_filters) {
+      filter_passes_.emplace_back(build, recipe_of(build, layout.trips(ConvolutionLayout::filter)));
+    }
     for (std::size_t axis = 2; axis > slowest; --axis) {
       passes_.emplace_back(build, layout.geometry(axis, signal),
                            gpu::Operators{layout.blocks_operator(axis, signal)}, options);
     }
-    if (layout.in_one_trip) {
-      gpu::TripProblem trip = layout.convolving_trip();
-      if (slowest == 2) trip.scale = scale_;
-      trip.input.op = gpu::shared(layout.blocks_operator(slowest, signal));
-      trip.output.op = gpu::shared(layout.blocks_operator(slowest, output));
-      passes_.emplace_back(
-          build, gpu::KernelRecipe{{build.chooser.choose(trip, [&](std::size_t count) {
-            return gpu::ConfigSearch(build.gpu().limits(), layout.precision).configs(trip, count);
-          })}});
-    } else {
-      passes_.emplace_back(
-          build, layout.geometry(slowest, signal),
-          gpu::Operators{layout.blocks_operator(slowest, signal), layout.product_operator()},
-          options);
-    }
-    for (std::size_t axis = slowest + (layout.in_one_trip ? 1 : 0); axis <= 2; ++axis) {
+    std::vector<gpu::TripProblem> trips = layout.trips(signal);
+    if (slowest == 2) trips.back().scale = scale_;
+    gpu::KernelRecipe recipe = recipe_of(build, trips);
+    recipe.workspace_bytes = gpu::aligned_bytes(filters_ * repeats_ * layout.between_factors(),
+                                                core::complex_bytes(layout.precision));
+    passes_.emplace_back(build, recipe);
+    for (std::size_t axis = slowest + 1; axis <= 2; ++axis) {
       core::Geometry geometry = layout.geometry(axis, output);
       if (axis == 2) geometry.scale = scale_;
       passes_.emplace_back(build, geometry,

@@ -17,6 +17,8 @@ struct TileIo {
   static constexpr bool store_shares = false;
   /// Twiddles come from `twiddles()`, laid out as `Tile::table_offset` says, and are not computed.
   static constexpr bool tabled = false;
+  /// The carried length is 4, and the carried frequency 1.
+  static constexpr bool starts_right_angle = false;
   /// Some loaded values lack a part: `lacks(element)` tells which, and `amend(element, value)` adds
   /// it. Whether one does must depend on its index on axis 0 alone.
   static constexpr bool amends = false;
@@ -321,7 +323,13 @@ class TileFft<Spec, Indices<Each...>> {
     static WINGBEAT_DEVICE void twiddle(Io& io, Value* v, const Place& place) {
       constexpr int known = Spec::tile.frequency_weight(S);
       constexpr long long carried = Spec::tile.carried[axis];
-      if constexpr (known * carried > 1 && radix > 1) {
+      if constexpr (S == 0 && Io::starts_right_angle) {
+        // No compiler for a GPU folds the fused multiply-adds below.
+        unroll<radix>([&]<int r>() WINGBEAT_LAMBDA {
+          constexpr Value root = right_angle_twiddle<Real>(r, radix);
+          v[r] = times(v[r], Value{root.re, TwiddleSign < 0 ? root.im : -root.im});
+        });
+      } else if constexpr (known * carried > 1 && radix > 1) {
         int k = 0;
         unroll<S>([&]<int d>() WINGBEAT_LAMBDA {
           constexpr int weight =

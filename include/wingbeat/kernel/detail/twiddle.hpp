@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fused.hpp"
+#include "roots.hpp"
 #include "select.hpp"
 #include "tile.hpp"
 #include "unroll.hpp"
@@ -95,6 +96,13 @@ template <class Real, long long N, long long Limit, class Index>
 WINGBEAT_INLINE Complex<Real> computed_root(Index k) {
   constexpr RootSeries series = RootSeries::of<Real>(N, Limit);
   return series.root<Real, true>(static_cast<UnsignedBelow<5 * N>>(k));
+}
+
+/// exp(-2 pi i r / 4 radix).
+template <class Real>
+WINGBEAT_CONSTEXPR Complex<Real> right_angle_twiddle(int r, int radix) {
+  const Complex<double> root = exact_root<double>(r, 4LL * radix);
+  return {static_cast<Real>(root.re), static_cast<Real>(root.im)};
 }
 
 /// What the index of seed j stays below, in a stage that follows transforms of so many points.

@@ -99,6 +99,7 @@ struct GeneralStage {
   int seeds = 0;
   int table_offset = -1;
   int known = 1;
+  int first_frequency = 0;
   long long carried = 1;
   long long order = 1;
   double step = 0;
@@ -142,6 +143,9 @@ struct GeneralArguments {
   /// What the stages' factors divide by.
   int divisor = 1;
   int stage_count = 0;
+  /// If it is not 0, the first stage's twiddles are a right angle's. The operator's load or store
+  /// applies them, and takes the next after so many elements.
+  int right_angle_step = 0;
   GeneralStage stages[kernel::detail::max_stages];
   GeneralSide input;
   GeneralSide output;

@@ -59,6 +59,14 @@ struct GeneralEmbedding {
     return arguments.full_axis.sign < 0 ? root : conj(root);
   }
 
+  /// A value in the time domain, times its first stage's twiddle if that is a right angle's.
+  WINGBEAT_DEVICE Value weighted(const Value& value, int n, bool conjugated) const {
+    if (arguments.right_angle_step == 0) return value;
+    const auto* table = static_cast<const wk::Pair<Real>*>(arguments.trip.sequence);
+    const Value root = wk::read_constant(table + n / arguments.right_angle_step);
+    return times(value, conjugated ? conj(root) : root);
+  }
+
   /// Where Rader's permutation has element `index + 1` of the place's line.
   WINGBEAT_DEVICE Real* permuted(const GeneralSide& side, const TilePlace& place, int index) const {
     return &tile.at(place.slot)->re + side.places[index];

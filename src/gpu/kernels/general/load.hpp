@@ -56,7 +56,10 @@ class GeneralLoad {
   WINGBEAT_DEVICE Value finish(const Point& point, Value value) const {
     const int n = point.index[0];
     const FullAxis& whole = arguments_.full_axis;
-    if constexpr (Kind == Embedding::half_spectrum) {
+    if constexpr (Kind == Embedding::none && How == Access::any) {
+      if (arguments_.pass != Pass::backward)
+        return embedding_.weighted(value, n, arguments_.sign > 0);
+    } else if constexpr (Kind == Embedding::half_spectrum) {
       if (takes_any_bin()) return value;
       if (!embedding_.on_edge(n)) return embedding_.is_kept(n) ? value : conj(value);
       if (has_one_axis<How>(arguments_)) return {value.re, 0};

@@ -26,7 +26,7 @@ class StageSweep {
     const Real factor =
         stores ? static_cast<Real>(arguments_.trip.scale) * arguments_.divisor : stage_.factor;
     const bool computes = stage_.seeds > 0 && stage_.table_offset < 0;
-    const long long carried = computes ? tile_.form(carried_form()) : 0;
+    const long long carried = computes ? stage_.first_frequency + tile_.form(carried_form()) : 0;
     const auto* table = static_cast<const wk::Pair<Real>*>(arguments_.trip.twiddles);
     // A whole warp makes each call. Otherwise ptxas adds two instructions to every access there.
     const unsigned lane = tile_.thread % wk::wavefront_lanes();

@@ -43,7 +43,9 @@ class GeneralStore {
     Point point = embedding_.point_of(place, Kind != Embedding::none);
     const int n = point.index[0];
     const FullAxis& whole = arguments_.full_axis;
-    if constexpr (Kind == Embedding::half_spectrum) {
+    if constexpr (Kind == Embedding::none && How == Access::any) {
+      if (arguments_.pass != Pass::forward) value = embedding_.weighted(value, n, true);
+    } else if constexpr (Kind == Embedding::half_spectrum) {
       const bool has_twin = embedding_.twin_is_computed(place);
       if constexpr (How == Access::any) {
         if (arguments_.output.takes_any_bin) {

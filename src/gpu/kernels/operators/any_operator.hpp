@@ -37,8 +37,6 @@ class AnyOperator {
         return Banded<Memory, Given{}>::store(arguments, site, value);
       case Kind::blocks:
         return Blocks<Memory, Given{}>::store(arguments, site, value);
-      case Kind::product:
-        return Product<Memory, Given{}>::store(arguments, site, value);
       case Kind::r2r:
         return with_r2r(arguments, site, [&](const auto& element) { element.store(value); });
       case Kind::dct_tile:

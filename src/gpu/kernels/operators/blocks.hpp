@@ -19,17 +19,9 @@ class Blocks : public Operator {
   /// Pads with zeros.
   static WINGBEAT_DEVICE Value load(const OperatorArguments& arguments, const Site& site) {
     const BlockShape& shape = shape_of<Shape>(arguments.general, &GeneralOperator::block);
-    const auto extent = static_cast<Index>(shape.extent);
-    At at(site, shape.length, shape.inner);
-    if (shape.blocks == 1 && shape.origin == 0 && shape.period == 0) {
-      if (!at.below(extent)) return {};
-    } else {
-      at.base += start_of(shape, at);
-      const auto period = static_cast<Index>(shape.period);
-      if (period != 0) at.base += at.index() < 0 ? period : at.index() >= period ? -period : 0;
-      if (static_cast<Unsigned>(at.index()) >= static_cast<Unsigned>(extent)) return {};
-    }
-    const Value value = Memory::load(arguments, in_memory(shape, at, site));
+    const At at(site, shape.length, shape.inner);
+    Value value = read(arguments, shape, at, site);
+    if (shape.right_angle) value.im = -read(arguments, shape, at.in_second_half(), site).re;
     return shape.conjugated ? conj(value) : value;
   }
 
@@ -37,13 +29,9 @@ class Blocks : public Operator {
   static WINGBEAT_DEVICE void store(const OperatorArguments& arguments, const Site& site,
                                     Value value) {
     const BlockShape& shape = shape_of<Shape>(arguments.general, &GeneralOperator::block);
-    At at(site, shape.length, shape.inner);
-    if (!at.below(shape.step)) return;
-    at.base += start_of(shape, at);
-    if (shape.blocks * shape.step == shape.extent ||
-        at.index() < static_cast<Index>(shape.extent)) {
-      Memory::store(arguments, in_memory(shape, at, site), value);
-    }
+    const At at(site, shape.length, shape.inner);
+    write(arguments, shape, at, site, value);
+    if (shape.right_angle) write(arguments, shape, at.in_second_half(), site, {-value.im, 0});
   }
 
   /// The filter's spectrum at a bin.
@@ -69,6 +57,33 @@ class Blocks : public Operator {
   using Index = typename At::Index;
   using Unsigned = typename At::Unsigned;
 
+  static WINGBEAT_DEVICE Value read(const OperatorArguments& arguments, const BlockShape& shape,
+                                    At at, const Site& site) {
+    const auto extent = static_cast<Index>(shape.extent);
+    Index wrap = 0;
+    if (shape.blocks == 1 && shape.origin == 0 && shape.period == 0) {
+      if (!at.below(extent)) return {};
+    } else {
+      at.base += start_of(shape, at);
+      const auto period = static_cast<Index>(shape.period);
+      if (period != 0) wrap = at.index() < 0 ? period : at.index() >= period ? -period : 0;
+      at.base += wrap;
+      if (static_cast<Unsigned>(at.index()) >= static_cast<Unsigned>(extent)) return {};
+    }
+    const Value value = Memory::load(arguments, in_memory(shape, at, site));
+    return shape.negacyclic && wrap != 0 ? -value : value;
+  }
+
+  static WINGBEAT_DEVICE void write(const OperatorArguments& arguments, const BlockShape& shape,
+                                    At at, const Site& site, const Value& value) {
+    if (!at.below(shape.step)) return;
+    at.base += start_of(shape, at);
+    if (shape.blocks * shape.step == shape.extent ||
+        at.index() < static_cast<Index>(shape.extent)) {
+      Memory::store(arguments, in_memory(shape, at, site), value);
+    }
+  }
+
   static WINGBEAT_DEVICE Index start_of(const BlockShape& shape, const At& at) {
     const auto block = static_cast<Index>(at.outer % static_cast<Unsigned>(shape.blocks));
     return static_cast<Index>(shape.origin) + block * static_cast<Index>(shape.step);
@@ -87,15 +102,6 @@ class Blocks : public Operator {
     }
     return {place * (shape.extent * shape.inner) + static_cast<long long>(at.inner),
             at.base * shape.inner, at.step * shape.inner, site.aligned};
-  }
-};
-
-/// Stores spectra as they are laid out, times the filter's.
-template <class Memory, auto Shape>
-struct Product : Operator {
-  static WINGBEAT_DEVICE void store(const OperatorArguments& arguments, const Site& site,
-                                    typename Memory::Value value) {
-    Memory::store(arguments, site, times(value, Blocks<Memory, Shape>::factor(arguments, site)));
   }
 };
 

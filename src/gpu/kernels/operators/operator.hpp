@@ -83,6 +83,13 @@ struct Position {
 
   WINGBEAT_DEVICE Index index() const { return base + step; }
   WINGBEAT_DEVICE SplitIndex<Index> split() const { return {base, step, span}; }
+  /// The same place in a second half that follows this one.
+  WINGBEAT_DEVICE Position in_second_half() const {
+    Position moved = *this;
+    moved.step += static_cast<Index>(length);
+    moved.length *= 2;
+    return moved;
+  }
   /// On a side in the time domain, where no base is negative.
   WINGBEAT_DEVICE bool below(long long limit) const {
     return limit >= length || (step < limit && base < static_cast<Index>(limit - step));

@@ -19,6 +19,10 @@ struct BlockShape {
   long long extent;
   /// If not 0, the array comes again after so many points, and is not zero past its ends.
   long long period;
+  /// It comes again with the other sign.
+  bool negacyclic;
+  /// A block has twice `length` reals, and element n is real n less i times real `length + n`.
+  bool right_angle;
   bool conjugated;
   /// Each filter serves so many arrays in a row. With 0, one serves all.
   long long repeats;
@@ -111,7 +115,7 @@ struct RowShape {
 
 /// An operator as a general kernel knows it. One of the shapes is its own.
 struct GeneralOperator {
-  enum class Kind { array, band, blocks, product, r2r, dct_tile, segment_load, spectrum_store };
+  enum class Kind { array, band, blocks, r2r, dct_tile, segment_load, spectrum_store };
 
   Kind kind = Kind::array;
   /// Of the array through which it reaches memory.

@@ -122,6 +122,7 @@ class TileBuilder {
     made.real = tile_.real;
     made.divisor = tuned_.divisor();
     made.stage_count = tile_.stages;
+    if (tuned_.starts_right_angle()) made.right_angle_step = tile_.time_weight(0);
     for (int s = 0; s < tile_.stages; ++s) made.stages[s] = stage(s);
     made.input = side(false);
     made.output = side(true);
@@ -213,9 +214,11 @@ class TileBuilder {
     GeneralStage made{builder.walk, own.radix, own.axis, own.pitch,
                       std::ldexp(1.0F, -tuned_.halvings[s])};
     made.known = tile_.frequency_weight(s);
+    made.first_frequency = own.axis == 0 && tuned_.right_angle ? 1 : 0;
     made.carried = tile_.carried[own.axis];
     const Extent points = made.known * made.carried;
-    made.seeds = points > 1 ? wk::seed_count(own.radix) : 0;
+    made.seeds =
+        points > 1 && (s > 0 || !tuned_.starts_right_angle()) ? wk::seed_count(own.radix) : 0;
     if (tile_.has_table(s)) made.table_offset = tile_.table_offset(s);
     for (int j = 0; j < made.seeds; ++j) {
       const wk::RootSeries series = roots(points * own.radix, wk::seed_limit(points, j));

@@ -122,6 +122,7 @@ KernelLayout outline_kernel(const TripProblem& trip, const KernelConfig& config)
       constants.halvings[stage] = shares.halvings(tile.digits[stage].radix);
     }
   }
+  constants.right_angle = trip.right_angle;
   constants.tabled = config.tabled;
   constants.wide = trip.lines() >= std::numeric_limits<int>::max();
   constants.loop_count = static_cast<int>(trip.loops.size());

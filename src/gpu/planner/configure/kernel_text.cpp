@@ -69,7 +69,7 @@ std::string print(const TripConstants& trip) {
   const auto line = [](const auto& part) { return core::concat("\n      ", print(part)); };
   return braces(line(trip.tile), line(trip.pass), trip.sign, line(trip.input), line(trip.output),
                 line(trip.full_axis), trip.scaled, trip.halvings, trip.tabled, trip.wide,
-                trip.origin_offset, trip.loop_count,
+                trip.origin_offset, trip.right_angle, trip.loop_count,
                 line(print(trip.loops, static_cast<std::size_t>(trip.loop_count))));
 }
 

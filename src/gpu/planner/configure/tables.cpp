@@ -1,12 +1,14 @@
 #include "gpu/planner/configure/tables.hpp"
 
 #include <algorithm>
+#include <array>
 #include <complex>
 #include <cstdint>
 #include <utility>
 
 #include "core/factor.hpp"
 #include "core/roots.hpp"
+#include "gpu/kernels/general/arguments.hpp"
 #include "gpu/planner/operators/operator_text.hpp"
 #include "wingbeat/kernel/detail/twiddle.hpp"
 
@@ -21,6 +23,7 @@ class Tables {
   static TableOffsets append_all(const TripConstants& trip, TableImage& image) {
     TableOffsets offsets;
     offsets.twiddles = append(twiddles(trip), image);
+    if (trip.starts_right_angle()) offsets.sequence = append(right_angle(trip.tile), image);
     if (trip.pass != Pass::convolve || trip.input.embedding == Embedding::none) return offsets;
     Values filter(static_cast<std::size_t>(trip.full_axis.padded));
     offsets.sequence = trip.input.embedding == Embedding::rader
@@ -58,6 +61,21 @@ class Tables {
       }
     }
     return table;
+  }
+
+  /// A tuned kernel's constants, for the general one. At run time they might be rounded otherwise.
+  static std::vector<wk::Complex<Real>> right_angle(const wk::Tile& tile) {
+    static constexpr auto all = [] {
+      std::array<wk::Complex<Real>, (1 << max_seeds) * ((1 << max_seeds) + 1) / 2> table{};
+      auto next = table.begin();
+      for (int radix = 1; next != table.end(); ++radix) {
+        for (int r = 0; r < radix; ++r) *next++ = wk::right_angle_twiddle<Real>(r, radix);
+      }
+      return table;
+    }();
+    const int radix = tile.digits[0].radix;
+    const auto first = all.begin() + radix * (radix - 1) / 2;
+    return {first, first + radix};
   }
 
   /// Returns the chirp, and fills the filter at the lags that are used.

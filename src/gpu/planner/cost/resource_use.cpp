@@ -116,7 +116,9 @@ void add_stages(ResourceUse& use, const TripProblem& trip, const KernelConfig& c
     const double active = warps(count);
     double arithmetic = butterfly_instructions(radix) * (tile.real && s == 0 ? 0.45 : 1);
     double other = 8 + 3 * tile.stages + 2 * tile.kept(s);
-    if (tile.frequency_weight(s) * tile.carried[tile.digits[s].axis] > 1) {
+    if (s == 0 && trip.right_angle && tile.carried[0] == 4) {
+      arithmetic += 2 * radix;
+    } else if (tile.frequency_weight(s) * tile.carried[tile.digits[s].axis] > 1) {
       arithmetic += 8 * (radix - 1) - 4 * seeds;
       if (config.tabled && tile.has_table(s)) {
         other += seeds + 2;

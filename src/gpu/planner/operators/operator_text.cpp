@@ -15,11 +15,11 @@ std::string shape_text(const BandShape& s) {
 }
 
 std::string shape_text(const BlockShape& s) {
-  return concat(
-      "BlockShape{",
-      listed(s.length, s.inner, s.blocks, s.step, s.origin, s.extent, s.period, s.conjugated,
-             s.repeats, s.array_items, s.repeat_step, s.filter_step, s.halved, s.wide),
-      "}");
+  return concat("BlockShape{",
+                listed(s.length, s.inner, s.blocks, s.step, s.origin, s.extent, s.period,
+                       s.negacyclic, s.right_angle, s.conjugated, s.repeats, s.array_items,
+                       s.repeat_step, s.filter_step, s.halved, s.wide),
+                "}");
 }
 
 std::string shape_text(const R2rShape& s) {
@@ -76,15 +76,13 @@ OperatorText operator_over(const OperatorText& array, GeneralOperator op, std::s
       type += concat(", ", listed(op.loop_sizes[i], op.loop_strides[i]));
     return OperatorText{type + ">", include_line(header) + array.preamble, std::move(description)};
   };
-  OperatorText made = op.kind == Kind::band      ? text("Banded", "operators/band.hpp", op.band)
-                      : op.kind == Kind::blocks  ? text("Blocks", "operators/blocks.hpp", op.block)
-                      : op.kind == Kind::product ? text("Product", "operators/blocks.hpp", op.block)
-                      : op.kind == Kind::r2r     ? text("R2r", "operators/r2r.hpp", op.r2r)
+  OperatorText made = op.kind == Kind::band     ? text("Banded", "operators/band.hpp", op.band)
+                      : op.kind == Kind::blocks ? text("Blocks", "operators/blocks.hpp", op.block)
+                      : op.kind == Kind::r2r    ? text("R2r", "operators/r2r.hpp", op.r2r)
                       : op.kind == Kind::dct_tile
                           ? text("DctTile", "operators/dct_tile.hpp", op.dct_tile)
                           : text(op.kind == Kind::segment_load ? "SegmentLoad" : "SpectrumStore",
                                  "operators/segments.hpp", op.row);
-  made.is_virtual = op.kind != Kind::product;
   if (!array.general) return made;
   op.format = array.general->format;
   op.stored = array.general->stored;
