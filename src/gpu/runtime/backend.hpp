@@ -69,6 +69,7 @@ struct Copy {
 using IpcHandle = std::array<char, 64>;
 
 struct ContextObject;
+struct OwnKernels;
 
 /// All that the runtime asks of a vendor's driver. It has no policy.
 ///
@@ -123,6 +124,9 @@ class Backend {
   virtual double seconds_between(void* start, void* stop) = 0;
 
   // A back end may leave out any of the rest.
+
+  /// For a compiler that does not take the templates in gpu/kernels.
+  virtual const OwnKernels* own_kernels() const { return nullptr; }
 
   /// The image of the general kernel of this name that came with the library, or nothing.
   virtual std::string_view built_in(const std::string& /*name*/) { return {}; }

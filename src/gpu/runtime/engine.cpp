@@ -5,7 +5,6 @@
 #include <wingbeat/error.hpp>
 
 #include "core/text.hpp"
-#include "gpu/opencl/opencl.hpp"
 #include "gpu/planner/operators/user_operators.hpp"
 #include "gpu/runtime/planning.hpp"
 #include "gpu/runtime/program.hpp"
@@ -104,9 +103,9 @@ std::shared_ptr<const core::Program> Engine::plan(const core::Geometry& geometry
   const PlanOptions& options = planning.options;
   const ArraySizes arrays{array_size(geometry, false), array_size(geometry, true),
                           geometry.placement == core::Placement::in_place};
-  if (limits_.device.type() == Device::Type::opencl) {
+  if (const OwnKernels* own = backend_.own_kernels()) {
     return plan_program(device, planning, arrays, [&](const Build& build) {
-      return opencl::build_program(build, geometry, options);
+      return own->build_program(build, geometry, options);
     });
   }
   const Operators operators = user_operators(geometry, options);

@@ -41,7 +41,7 @@ void Handover::wait_for_all() {
 }
 
 std::shared_ptr<const Kernel> Handover::general(const KernelSource& source) const {
-  if (gpu_->limits().device.type() == Device::Type::opencl) return nullptr;  // It has none.
+  if (gpu_->context().backend->own_kernels() != nullptr) return nullptr;
   if (effort_ == Effort::instant) return gpu_->kernels({source}).front();
   return effort_ == Effort::estimate ? gpu_->kernels_at_hand({source}).front() : nullptr;
 }

@@ -7,7 +7,6 @@
 #include <wingbeat/error.hpp>
 
 #include "core/factor.hpp"
-#include "gpu/opencl/opencl.hpp"
 #include "gpu/planner/configure/config_search.hpp"
 #include "gpu/planner/configure/tables.hpp"
 #include "gpu/planner/describe.hpp"
@@ -47,12 +46,11 @@ Prefetch prefetch_of(const LoadedTrip& trip, const void* input, Extent count, Ex
           static_cast<unsigned>(core::ceil_div(bytes, blocks))};
 }
 
-TunedKernel::Source source_of(const TripProblem& trip, const Limits& limits) {
-  return [&limits, trip](const KernelConfig& config) {
+TunedKernel::Source source_of(const TripProblem& trip, const Gpu& gpu) {
+  return [&limits = gpu.limits(), own = gpu.context().backend->own_kernels(),
+          trip](const KernelConfig& config) {
     const KernelLayout layout = lay_out_kernel(trip, config, limits);
-    return limits.device.type() == Device::Type::opencl
-               ? opencl::trip_source(layout, trip.scale, limits)
-               : trip_source(layout);
+    return own != nullptr ? own->trip_source(layout, trip.scale, limits) : trip_source(layout);
   };
 }
 
@@ -174,8 +172,8 @@ DeviceMemory load_trips(Handover& handover, std::vector<LoadedTrip>& trips) {
     LoadedTrip& trip = trips[i];
     const bool has_general = trip.general && (!trip.fused || trips[i + 1].general);
     if (has_general && trip.runs_once) continue;
-    trip.tuned = &handover.add(trip.fused ? trip.fused : source_of(trip.problem, gpu.limits()),
-                               trip.config, has_general);
+    trip.tuned = &handover.add(trip.fused ? trip.fused : source_of(trip.problem, gpu), trip.config,
+                               has_general);
   }
   handover.load_needed();
 

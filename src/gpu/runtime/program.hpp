@@ -30,6 +30,16 @@ struct Build {
   Gpu& gpu() const { return *handover->gpu(); }
 };
 
+/// What a back end has in place of the templates in gpu/kernels. It has no general kernels.
+struct OwnKernels {
+  /// Of a trip with no operators.
+  KernelSource (*trip_source)(const KernelLayout& layout, long double scale, const Limits& limits);
+  /// For any geometry.
+  std::shared_ptr<const core::Program> (*build_program)(const Build& build,
+                                                        const core::Geometry& geometry,
+                                                        const PlanOptions& options);
+};
+
 /// A recipe, loaded on a GPU.
 struct Launches {
   /// Queues one kernel on `items` items of the batch, from `first_item` on.
