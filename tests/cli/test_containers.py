@@ -269,6 +269,19 @@ def h5(wingbeat):
     return lambda name="x.h5": h5py.File(name, "a")
 
 
+def test_hdf5_channels_keep_their_rate_beside_a_spacing(wingbeat, h5):
+    t = np.arange(4096) / 100
+    with h5() as file:
+        file["v"] = np.outer(np.sin(2 * np.pi * 12.5 * t), np.ones(3))
+        for axis, (name, values, unit) in enumerate([("time", t, "s"), ("x", [0, 2, 4], "m")]):
+            file.create_dataset(name, data=values).attrs["units"] = unit
+            file[name].make_scale()
+            file["v"].dims[axis].attach_scale(file[name])
+    for command in "psd", "spectrogram":
+        peak = wingbeat.json(command, "x.h5", "--fmin", 10)["channels"][0]["peaks"][0]
+        assert peak["frequency"] == pytest.approx(12.5, abs=0.01)
+
+
 def test_hdf5_links_lead_to_one_array(wingbeat, h5):
     with h5() as file:
         file["raw/x"] = np.arange(9)

@@ -171,6 +171,7 @@ SourcePtr select_channels(SourcePtr source, const ReadOptions& options) {
     description.channels = numbered_channels(shape[1 - time]);
     shape = {shape[time]};
     description.time_axis.reset();
+    description.grid.clear();
   }
   const auto all = std::exchange(description.channels, {});
   auto picks = find_channels(all, wanted);
