@@ -14,7 +14,7 @@ add_library(wingbeat_cli_loops OBJECT
 add_library(wingbeat_cli_parts OBJECT
   arguments/command.cpp arguments/flags.cpp arguments/help.cpp arguments/measure.cpp
   arguments/parser.cpp arguments/questions.cpp
-  files/excerpt.cpp files/input.cpp files/outputs.cpp
+  files/input.cpp files/outputs.cpp
   compute/giant.cpp compute/memory.cpp compute/transform.cpp compute/workers.cpp
   report/answer_tables.cpp report/console.cpp report/json.cpp report/report.cpp report/units.cpp
   commands/completion.cpp

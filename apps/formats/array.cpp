@@ -100,22 +100,6 @@ Array Array::fitted(const std::vector<Extent>& shape, bool is_complex) const {
   return result;
 }
 
-Array load(Source& source, Precision precision, const std::function<void(double)>& progress) {
-  constexpr Extent step_scalars = Extent{1} << 22;
-  // A column-major file is read once for each step, unless a step spans whole blocks of it.
-  constexpr Extent least_rows = 4096;
-  const Description& description = source.description();
-  Array array(description.array_shape(), precision, description.is_complex);
-  const Extent rows = description.rows();
-  const Extent row = description.row_scalars();
-  const Extent step = std::max(least_rows, step_scalars / row);
-  for (Extent first = 0; first < rows; first += step) {
-    if (progress) progress(static_cast<double>(first) / static_cast<double>(rows));
-    source.read(first, std::min(step, rows - first), array.scalars(first * row));
-  }
-  return array;
-}
-
 Extent first_not_finite(Scalars values, Extent count) {
   return std::visit([&](const auto* from) { return find_not_finite(from, count); }, values);
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdlib>
-#include <functional>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -71,9 +70,6 @@ class Array {
   std::unique_ptr<void, Free> block_;
   void* data_ = nullptr;
 };
-
-/// Reads all of a source. `progress` hears the share that is done.
-Array load(Source& source, Precision precision, const std::function<void(double)>& progress = {});
 
 /// The index of the first number that is NaN or infinite, or `count`.
 Extent first_not_finite(Scalars values, Extent count);

@@ -249,6 +249,13 @@ def test_netcdf_with_uneven_times_is_resampled(wingbeat, netcdf):
     assert_close(wingbeat.samples(name, "--resample", "--rate", 0.1), np.arange(595) / 2)
 
 
+def test_netcdf_is_resampled_for_a_transform_of_all_axes(wingbeat, netcdf):
+    times = np.delete(np.arange(100.0), [7, 50, 51])
+    name = netcdf(np.outer(times, [1, 2, 3]), times)
+    bins = wingbeat.array("fft", name, "--resample", "--rate", 2)
+    assert_close(bins, np.fft.fft2(np.outer(np.arange(199) / 2, [1, 2, 3])))
+
+
 @pytest.mark.parametrize("axis", [0, 1])
 def test_netcdf_rate_holds_for_its_axis_alone(wingbeat, netcdf, rng, axis):
     x = rng.normal(size=(8, 20))

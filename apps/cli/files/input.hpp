@@ -25,7 +25,7 @@ class Input {
   Input(std::string name, formats::SourcePtr source);
 
   const std::string& name() const { return name_; }
-  const formats::Description& description() const { return source_->description(); }
+  const formats::Description& description() const { return description_; }
   /// Every file that is read, none of which may be written.
   std::vector<std::string> paths() const;
 
@@ -44,6 +44,8 @@ class Input {
   std::string path_;
   std::string name_;
   formats::SourcePtr source_;
+  /// The source's, as the command takes it. The source reads by its own, which must not change.
+  formats::Description description_;
 };
 
 }  // namespace wingbeat::cli
