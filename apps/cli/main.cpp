@@ -19,8 +19,8 @@ const Command& find_command(const std::string& name) {
   for (const Command& command : commands()) {
     if (command.name == name) return command;
   }
-  throw UsageError(
-      text("{} is not a command; for a file, try 'wingbeat spectrum FILE'", formats::quote(name)));
+  throw UsageError("{} is not a command; for a file, try 'wingbeat spectrum FILE'",
+                   formats::quote(name));
 }
 
 /// Sets `help_line` to the command that explains a usage error.

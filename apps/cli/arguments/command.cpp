@@ -9,7 +9,7 @@ namespace wingbeat::cli {
 namespace {
 
 [[noreturn]] void refuse(const Flag& flag, std::string_view value, std::string_view wanted) {
-  throw UsageError(text("--{} {} is not {}", flag.name, formats::quote(value), wanted));
+  throw UsageError("--{} {} is not {}", flag.name, formats::quote(value), wanted);
 }
 
 /// A positive number, then perhaps one of the prefixes k, M, G and T, then perhaps a unit.
@@ -50,9 +50,8 @@ Flags Command::flags() const {
 
 void Arguments::add(const Flag& flag, const std::string& value) {
   if (!flag.value.empty()) {
-    if (value.empty()) throw UsageError(text("--{} needs a value", flag.name));
-    if (has(flag) && !flag.repeats)
-      throw UsageError(text("--{} is given more than once", flag.name));
+    if (value.empty()) throw UsageError("--{} needs a value", flag.name);
+    if (has(flag) && !flag.repeats) throw UsageError("--{} is given more than once", flag.name);
   }
   if (!flag.choices.empty() && !formats::is_one_of(value, flag.choices)) {
     refuse(flag, value, text("one of: {}", flag.choices));
@@ -66,9 +65,8 @@ std::vector<std::string> Arguments::strings(const Flag& flag) const {
   return has(flag) ? values_.at(flag.name) : std::vector<std::string>{};
 }
 
-std::string Arguments::string(const Flag& flag) const {
-  const auto values = strings(flag);
-  return values.empty() ? "" : values.back();
+std::string Arguments::string(const Flag& flag, const char* otherwise) const {
+  return has(flag) ? values_.at(flag.name).back() : otherwise;
 }
 
 std::optional<Extent> Arguments::integer(const Flag& flag, Extent least, Extent most) const {

@@ -21,6 +21,10 @@ using formats::text;
 class UsageError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+  template <class First, class... Rest>
+  UsageError(fmt::format_string<const First&, const Rest&...> pattern, const First& first,
+             const Rest&... rest)
+      : runtime_error(text(pattern, first, rest...)) {}
 };
 
 struct Flag {
@@ -44,8 +48,7 @@ class Arguments {
 
   void add(const Flag& flag, const std::string& value);
   bool has(const Flag& flag) const;
-  /// Empty where the flag was not given.
-  std::string string(const Flag& flag) const;
+  std::string string(const Flag& flag, const char* otherwise = "") const;
   std::vector<std::string> strings(const Flag& flag) const;
   /// `values` has what each of the flag's choices stands for, in their order.
   template <class T>

@@ -57,12 +57,11 @@ void check_raw_options(const Arguments& arguments, const formats::ReadOptions& o
     return;
   }
   if (!formats::Encoding::parse(options.dtype)) {
-    throw UsageError(
-        text("--dtype {} is not a type such as uint8, int16, float32, complex64 or >f4",
-             formats::quote(options.dtype)));
+    throw UsageError("--dtype {} is not a type such as uint8, int16, float32, complex64 or >f4",
+                     formats::quote(options.dtype));
   }
   if (!options.format.empty() && options.format != "raw") {
-    throw UsageError(text("--dtype is for bare samples, not for --format {}", options.format));
+    throw UsageError("--dtype is for bare samples, not for --format {}", options.format);
   }
   const auto& extents = options.shape;
   if (std::ranges::count(extents, -1) > 1 || std::ranges::count(extents, 0) > 0) {
@@ -82,6 +81,12 @@ FlagGroup table_flags() {
   return {"Tables (each is found from the file, unless it is ambiguous)",
           {&separator_flag, &decimal_flag, &dates_flag, &time_column_flag, &skip_flag, &layout_flag,
            &missing_flag}};
+}
+
+std::vector<FlagGroup> computing_flags(FlagGroup own) {
+  own.flags.insert(own.flags.end(),
+                   {&flag::precision, &flag::device, &flag::threads, &flag::memory});
+  return {{"Output", {&flag::output, &flag::plot, &flag::json}}, own, input_flags(), table_flags()};
 }
 
 formats::ReadOptions read_options(const Arguments& arguments) {
@@ -108,7 +113,7 @@ formats::ReadOptions read_options(const Arguments& arguments) {
       .missing = arguments.strings(missing_flag)};
   for (const auto& value : options.missing) {
     if (value != "none" && !formats::to_double(value)) {
-      throw UsageError(text("--missing {} is not a number, or none", formats::quote(value)));
+      throw UsageError("--missing {} is not a number, or none", formats::quote(value));
     }
   }
   if (options.resample) options.rate.swap(options.new_rate);
@@ -120,12 +125,8 @@ PlanOptions plan_options(const Arguments& arguments, Device fallback) {
   constexpr Extent most_threads = 4096;
   PlanOptions options;
   options.threads = static_cast<int>(arguments.integer(flag::threads, 1, most_threads).value_or(0));
-  try {
-    options.device =
-        arguments.has(flag::device) ? Device::parse(arguments.string(flag::device)) : fallback;
-  } catch (const InvalidArgument& error) {
-    throw UsageError(error.what());
-  }
+  const std::string device = arguments.string(flag::device);
+  options.device = device.empty() ? fallback : as_typed([&] { return Device::parse(device); });
   return options;
 }
 
@@ -135,13 +136,11 @@ std::optional<Precision> chosen_precision(const Arguments& arguments) {
 }
 
 Problem parse_problem(const std::string& spelling) {
-  try {
+  return as_typed([&] {
     Problem problem = Problem::parse(spelling);
     problem.output_size();
     return problem;
-  } catch (const InvalidArgument& error) {
-    throw UsageError(error.what());
-  }
+  });
 }
 
 }  // namespace wingbeat::cli

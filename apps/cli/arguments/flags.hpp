@@ -33,11 +33,24 @@ inline constexpr Flag to{"to", "TIME", "Stop this long after the first sample."}
 /// How to read a file, and how to read a table in particular.
 FlagGroup input_flags();
 FlagGroup table_flags();
+/// The groups of a command that computes from a file: the output; `own`, to which the precision,
+/// the device and the budgets are added; and the input.
+std::vector<FlagGroup> computing_flags(FlagGroup own);
 formats::ReadOptions read_options(const Arguments& arguments);
 
 /// `--device`, which defaults to `fallback`, and `--threads`.
 PlanOptions plan_options(const Arguments& arguments, Device fallback = Device::cpu());
 std::optional<Precision> chosen_precision(const Arguments& arguments);
+/// Returns `parse()`, in which the library reads what was typed. What it refuses is a UsageError.
+template <class Parse>
+auto as_typed(const Parse& parse) {
+  try {
+    return parse();
+  } catch (const InvalidArgument& error) {
+    throw UsageError(error.what());
+  }
+}
+
 /// Reads a problem's spelling, and checks it as a whole. A fault is a UsageError.
 Problem parse_problem(const std::string& spelling);
 

@@ -14,15 +14,15 @@ void check_operands(const Command& command, const std::vector<std::string>& oper
   const std::size_t named = form.empty() ? 0 : space == std::string_view::npos ? 1 : 2;
   if (operands.size() < named && !form.starts_with('[')) {
     const std::string_view rest = operands.empty() ? form : form.substr(space + 1);
-    throw UsageError(text("{} needs a {}", command.name, rest.substr(0, rest.find_first_of(". "))));
+    throw UsageError("{} needs a {}", command.name, rest.substr(0, rest.find_first_of(". ")));
   }
   const std::size_t most = form.ends_with("...") ? operands.size() : named;
   if (operands.size() > most) {
-    throw UsageError(text("{} takes {}, so {} is too many", command.name,
-                          most == 0   ? "only flags"
-                          : most == 1 ? "one operand"
-                                      : "two operands",
-                          formats::quote(operands[most])));
+    throw UsageError("{} takes {}, so {} is too many", command.name,
+                     most == 0   ? "only flags"
+                     : most == 1 ? "one operand"
+                                 : "two operands",
+                     formats::quote(operands[most]));
   }
 }
 
@@ -59,7 +59,7 @@ Arguments parse_arguments(const Command& command, int count, char** words) {
     // An abbreviation would change its meaning when a flag is added.
     if (index >= flags.size() ||
         (word.starts_with("--") && word.substr(2, word.find('=') - 2) != names[index])) {
-      throw UsageError(text("{} has no flag {}", command.name, formats::quote(word)));
+      throw UsageError("{} has no flag {}", command.name, formats::quote(word));
     }
     arguments.add(*flags[index], code == ':' || optarg == nullptr ? "" : optarg);
   }

@@ -52,21 +52,17 @@ Questions::Questions(const Arguments& arguments)
     if (!level) throw UsageError("--prominence takes a number of decibels, such as 20");
     prominence = std::pow(10, *level / 20);
   }
-  const auto frequency = [&](const Flag& flag) -> std::optional<Measure> {
-    if (!arguments.has(flag)) return std::nullopt;
-    return Measure::frequency(flag, arguments.string(flag));
-  };
-  lowest_ = frequency(lowest_flag);
-  highest_ = frequency(highest_flag);
+  lowest_ = Measure::given(Measure::frequency, arguments, lowest_flag);
+  highest_ = Measure::given(Measure::frequency, arguments, highest_flag);
   for (const std::string& band : arguments.strings(band_flag)) {
     const std::size_t equals = band.rfind('=');
     const auto ends = formats::split(std::string_view(band).substr(equals + 1), ':');
     if (ends.size() != 2) {
-      throw UsageError(text("--band {} is not a band, such as alpha=8:13", formats::quote(band)));
+      throw UsageError("--band {} is not a band, such as alpha=8:13", formats::quote(band));
     }
     bands_.push_back({formats::printable(band.substr(0, equals)),
-                      Measure::frequency(band_flag, ends[0]),
-                      Measure::frequency(band_flag, ends[1])});
+                      Measure(Measure::frequency, band_flag, ends[0]),
+                      Measure(Measure::frequency, band_flag, ends[1])});
   }
 }
 

@@ -119,7 +119,7 @@ std::string fish_script() {
 void run_completion(const Arguments& arguments) {
   const std::string& shell = arguments.operands.front();
   if (!formats::is_one_of(shell, "bash zsh fish")) {
-    throw UsageError(text("{} is not one of: bash zsh fish", formats::quote(shell)));
+    throw UsageError("{} is not one of: bash zsh fish", formats::quote(shell));
   }
   print(shell == "bash" ? bash_script() : shell == "zsh" ? zsh_script() : fish_script());
 }

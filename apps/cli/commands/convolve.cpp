@@ -134,7 +134,7 @@ void run_convolve(const Arguments& arguments) {
   outputs.plot(
       [&](const std::string& path) { draw_transform(result, Questions(arguments), input, path); });
   outputs.commit();
-  const std::string mode = arguments.has(mode_flag) ? arguments.string(mode_flag) : "full";
+  const std::string mode = arguments.string(mode_flag, "full");
   print_report(
       arguments, input, outputs,
       {.work = text("{} with {}, mode {},", options.correlate ? "Correlation" : "Convolution",
@@ -156,12 +156,7 @@ Command convolve_command() {
       .details =
           "SciPy's fftconvolve, of each channel, in one to three dimensions. The two files have "
           "as many channels, or one has a single channel. The flags for reading apply to FILE.",
-      .groups = {{"Output", {&flag::output, &flag::plot, &flag::json}},
-                 {"Convolution",
-                  {&mode_flag, &correlate_flag, &flag::precision, &flag::device, &flag::threads,
-                   &flag::memory}},
-                 input_flags(),
-                 table_flags()},
+      .groups = computing_flags({"Convolution", {&mode_flag, &correlate_flag}}),
       .examples = {{"wingbeat convolve voice.wav hall.wav -o wet.wav",
                     "Add a room's reverberation."},
                    {"wingbeat convolve photo.png blur.npy --mode same -o blurred.png",

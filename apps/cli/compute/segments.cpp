@@ -57,21 +57,17 @@ View first_elements(Array& array, Extent size) {
 }  // namespace
 
 std::vector<FlagGroup> segment_flags() {
-  return with_questions({{"Output", {&flag::output, &flag::plot, &flag::json}},
-                         {"Estimate",
-                          {&segment_flag, &overlap_flag, &window_flag, &detrend_flag, &scaling_flag,
-                           &flag::precision, &flag::device, &flag::threads, &flag::memory}},
-                         input_flags(),
-                         table_flags()},
-                        Scope::bands);
+  const Flags own{&segment_flag, &overlap_flag, &window_flag, &detrend_flag, &scaling_flag};
+  return with_questions(computing_flags({"Estimate", own}), Scope::bands);
 }
 
 SegmentOptions::SegmentOptions(const Arguments& arguments, Estimate kind, bool only_drawn)
     : estimate(kind),
       is_picture(only_drawn),
-      window(kind == Estimate::welch || is_picture ? "hann" : "tukey:0.25"),
+      window(arguments.string(window_flag,
+                              kind == Estimate::welch || is_picture ? "hann" : "tukey:0.25")),
       segment(arguments.integer(segment_flag, 1, formats::max_elements)),
-      detrend(arguments.has(detrend_flag) ? arguments.string(detrend_flag) : "constant"),
+      detrend(arguments.string(detrend_flag, "constant")),
       level(arguments.string(scaling_flag) == "spectrum" ? Level::power : Level::density),
       precision(chosen_precision(arguments)),
       memory(arguments.bytes(flag::memory)),
@@ -81,16 +77,11 @@ SegmentOptions::SegmentOptions(const Arguments& arguments, Estimate kind, bool o
   if (arguments.has(overlap_flag)) {
     overlap = formats::to_double(arguments.string(overlap_flag)).value_or(-1);
     if (*overlap < 0 || *overlap >= 1) {
-      throw UsageError(text("--overlap {} is not a fraction from 0 to under 1, such as 0.5",
-                            formats::quote(arguments.string(overlap_flag))));
+      throw UsageError("--overlap {} is not a fraction from 0 to under 1, such as 0.5",
+                       formats::quote(arguments.string(overlap_flag)));
     }
   }
-  if (arguments.has(window_flag)) window = arguments.string(window_flag);
-  try {
-    const Window checked(window);
-  } catch (const InvalidArgument& error) {
-    throw UsageError(error.what());
-  }
+  as_typed([&] { return Window(window); });
 }
 
 Segmented::Segmented(Input& input, const SegmentOptions& options)

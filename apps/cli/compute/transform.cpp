@@ -41,12 +41,12 @@ std::vector<int> resolve_axes(const Input& input, const std::vector<Extent>& lis
   std::iota(axes.begin(), axes.end(), static_cast<int>(first));
   for (const Extent axis : listed) {
     if (axis < -rank || axis >= rank) {
-      throw UsageError(text("--axes {} is not an axis of {}, which is {}; use 0 to {}", axis,
-                            input.name(), formats::shape_text(shape), rank - 1));
+      throw UsageError("--axes {} is not an axis of {}, which is {}; use 0 to {}", axis,
+                       input.name(), formats::shape_text(shape), rank - 1);
     }
     const int index = static_cast<int>((axis + rank) % rank);
     if (std::ranges::count(axes, index) > 0) {
-      throw UsageError(text("--axes lists axis {} twice", index));
+      throw UsageError("--axes lists axis {} twice", index);
     }
     axes.push_back(index);
   }
@@ -60,9 +60,9 @@ std::vector<Extent> axes_for_output(const Input& input, std::string_view ending)
   const std::size_t rank = about.shape.size() - about.stack_axes;
   if (ending == "wav" && rank == 2 && about.shape[1] > 1) {
     throw UsageError(
-        text("{} does not say whether its columns are channels; give --axes 0 if "
-             "they are, or --axes 0,1 to invert across them too",
-             input.name()));
+        "{} does not say whether its columns are channels; give --axes 0 if "
+        "they are, or --axes 0,1 to invert across them too",
+        input.name());
   }
   return ending == "png" && rank == 3 ? std::vector<Extent>{0, 1} : std::vector<Extent>{};
 }
@@ -81,8 +81,8 @@ Problem make_problem(const Input& input, Kind kind, Direction direction,
   const auto axes = resolve_axes(input, options.axes);
   const auto& lengths = options.lengths;
   if (lengths.size() > axes.size()) {
-    throw UsageError(text("--n gives {} lengths, for {} transformed {}", lengths.size(),
-                          axes.size(), axes.size() == 1 ? "axis" : "axes"));
+    throw UsageError("--n gives {} lengths, for {} transformed {}", lengths.size(), axes.size(),
+                     axes.size() == 1 ? "axis" : "axes");
   }
   auto shape = about.array_shape();
   if (kind == Kind::c2r) shape[axes.back()] = 2 * (shape[axes.back()] - 1);
@@ -94,8 +94,8 @@ Problem make_problem(const Input& input, Kind kind, Direction direction,
          axes.back());
   }
   if (options.real_kinds.size() > 1 && options.real_kinds.size() != axes.size()) {
-    throw UsageError(text("--type gives {} types, for {} transformed {}", options.real_kinds.size(),
-                          axes.size(), axes.size() == 1 ? "axis" : "axes"));
+    throw UsageError("--type gives {} types, for {} transformed {}", options.real_kinds.size(),
+                     axes.size(), axes.size() == 1 ? "axis" : "axes");
   }
   Problem problem(kind, options.precision.value_or(about.precision), shape);
   if (axes.size() < shape.size() || !std::ranges::is_sorted(axes)) problem = problem.axes(axes);
@@ -289,12 +289,9 @@ void refuse_overflow(const Input& input, Array& result) {
 std::vector<FlagGroup> transform_flags(bool with_norm) {
   Flags flags{&axes_flag, &lengths_flag};
   if (with_norm) flags.push_back(&norm_flag);
-  flags.insert(flags.end(), {&flag::precision, &flag::device, &flag::threads, &flag::memory,
-                             &flag::device_memory});
-  return {{"Output", {&flag::output, &flag::plot, &flag::json}},
-          {"Transform", flags},
-          input_flags(),
-          table_flags()};
+  std::vector<FlagGroup> groups = computing_flags({"Transform", flags});
+  groups[1].flags.push_back(&flag::device_memory);
+  return groups;
 }
 
 TransformOptions::TransformOptions(const Arguments& arguments)

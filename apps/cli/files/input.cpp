@@ -59,8 +59,8 @@ Input::Input(const Arguments& arguments, As as)
       name_(path_ == "-" ? "standard input" : formats::printable(path_)) {
   auto options = read_options(arguments);
   options.as_recording = as == As::recording;
-  const auto from = Measure::time(arguments, flag::from);
-  const auto to = Measure::time(arguments, flag::to);
+  const auto from = Measure::given(Measure::time, arguments, flag::from);
+  const auto to = Measure::given(Measure::time, arguments, flag::to);
   if (path_ == "-" && ::isatty(STDIN_FILENO) != 0) {
     throw UsageError("standard input is a terminal; pipe a file in, or name one");
   }

@@ -12,7 +12,7 @@ namespace wingbeat::cli {
 Outputs::Outputs(const Arguments& arguments, Direction direction)
     : result_path_(arguments.string(flag::output)), plot_path_(arguments.string(flag::plot)) {
   if (!result_path_.empty() && formats::find_writer(result_path_) == nullptr) {
-    throw UsageError(text("-o {} must end in .npy, .csv, .h5, .wav or .png", result_path_));
+    throw UsageError("-o {} must end in .npy, .csv, .h5, .wav or .png", result_path_);
   }
   if (direction == Direction::forward && plot_path_.empty() &&
       formats::extension(result_path_) == "png") {
@@ -20,7 +20,7 @@ Outputs::Outputs(const Arguments& arguments, Direction direction)
   }
   if (plot_path_.empty()) return;
   if (!formats::is_one_of(formats::extension(plot_path_), "png svg pdf")) {
-    throw UsageError(text("--plot {} must end in .png, .svg or .pdf", plot_path_));
+    throw UsageError("--plot {} must end in .png, .svg or .pdf", plot_path_);
   }
   if (!result_path_.empty() && formats::same_file(result_path_, plot_path_)) {
     throw UsageError("-o and --plot name the same file");
@@ -33,7 +33,7 @@ void Outputs::open(const std::vector<std::string>& inputs) {
     if (path.empty()) return;
     for (const auto& input : inputs) {
       if (formats::same_file(input, path)) {
-        throw UsageError(text("{} is the input, which is never written; use another name", path));
+        throw UsageError("{} is the input, which is never written; use another name", path);
       }
     }
     naming_file(path, [&] { file = std::make_unique<formats::OutputFile>(path); });
