@@ -50,11 +50,6 @@ Trace Trace::within(Range range) const {
           [whole = at, first](Extent i) { return whole(first + i); }};
 }
 
-std::vector<Trace> within(std::vector<Trace> traces, Range range) {
-  for (Trace& trace : traces) trace = trace.within(range);
-  return traces;
-}
-
 std::vector<BandPower> band_powers(const Trace& powers, const std::vector<Band>& bands) {
   std::vector<BandPower> all;
   all.reserve(bands.size());

@@ -23,8 +23,6 @@ struct Trace {
   Trace within(Range range) const;
 };
 
-std::vector<Trace> within(std::vector<Trace> traces, Range range);
-
 /// What a spectrum measures. `density` is power for each unit of frequency.
 enum class Level { amplitude, power, density };
 

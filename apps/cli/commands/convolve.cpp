@@ -131,9 +131,8 @@ void run_convolve(const Arguments& arguments) {
   std::optional<formats::Coordinate> time;
   if (axes.size() == 1) time = {time_name(about.sampling), 0, 1, about.sampling.rate};
   outputs.write({result.array, "signal", time, result.named_lines(), about.sampling});
-  outputs.plot(
+  outputs.finish(
       [&](const std::string& path) { draw_transform(result, Questions(arguments), input, path); });
-  outputs.commit();
   const std::string mode = arguments.string(mode_flag, "full");
   print_report(
       arguments, input, outputs,

@@ -44,10 +44,8 @@ void run_devices(const Arguments& arguments) {
     out += text("{:<8} none: {}\n", type, why);
     reason += (reason.empty() ? "" : "\n") + why;
   }
-  print(arguments.has(flag::json)
-            ? Json::object({{"devices", list}, {"no_gpu", reason.empty() ? Json() : Json(reason)}})
-                  .dump()
-            : out);
+  const Json json = Json::object({{"devices", list}, {"no_gpu", Json::unless_empty(reason)}});
+  print(arguments.has(flag::json) ? json.dump() : out);
 }
 
 }  // namespace

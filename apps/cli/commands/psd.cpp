@@ -2,7 +2,6 @@
 #include "cli/report/figure.hpp"
 #include "cli/report/report.hpp"
 #include "cli/report/terminal_plot.hpp"
-#include "cli/report/units.hpp"
 
 namespace wingbeat::cli {
 namespace {
@@ -31,13 +30,11 @@ void run_psd(const Arguments& arguments) {
   outputs.write({power, "psd", estimate.frequencies(), about.channels, about.sampling});
   Report report = estimate.report(power.shape());
   report.picture = [&] {
-    return terminal_plot(within(estimate.traces(), estimate.range()),
-                         frequency_unit(about.sampling));
+    return terminal_plot(estimate.traces(), estimate.range(), about.sampling);
   };
-  outputs.plot([&](const std::string& path) {
+  outputs.finish([&](const std::string& path) {
     draw_traces(estimate.traces(), *report.answers, options.questions, input, path);
   });
-  outputs.commit();
   print_report(arguments, input, outputs, report);
 }
 

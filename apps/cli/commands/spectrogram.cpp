@@ -158,10 +158,9 @@ void run_spectrogram(const Arguments& arguments) {
         add_to_map(map, estimate, first, count, power);
       });
   writer.finish();
-  outputs.plot([&](const std::string& path) {
+  outputs.finish([&](const std::string& path) {
     draw_power_map(map, options.level, options.questions, input, path);
   });
-  outputs.commit();
   Report report = estimate.report(writer.shape());
   report.picture = [&] { return terminal_map(map, input.description().sampling); };
   print_report(arguments, input, outputs, report);

@@ -58,11 +58,9 @@ void run_warm(const Arguments& arguments) {
       list_problems(arguments.operands.empty() ? instant_spellings() : arguments.operands);
   const Stopwatch watch;
   // NVRTC compiles one kernel at a time in a process, however many threads call it.
-  const auto outcomes = [&] {
-    Progress progress("planning");
-    const auto plan = [&](std::size_t i) { return Plan(list[i], options).device().to_string(); };
-    return run_in_processes(list.size(), workers, plan, progress);
-  }();
+  const auto outcomes = run_in_processes("planning", list.size(), workers, [&](std::size_t i) {
+    return Plan(list[i], options).device().to_string();
+  });
   const auto has_failed = [](const Outcome& outcome) { return !outcome.succeeded; };
   const auto planned = std::ranges::find_if_not(outcomes, has_failed);
   // A missing device is one error, not one for each problem.

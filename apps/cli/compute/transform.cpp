@@ -372,12 +372,11 @@ void deliver(const Arguments& arguments, const Input& input, const Transformed& 
   } else if (!outputs.result_path().empty()) {
     write(spectrum.amplitudes(), "amplitude");
   }
-  outputs.plot([&](const std::string& path) {
+  outputs.finish([&](const std::string& path) {
     if (answers && answers->rings)
       return draw_traces({*answers->rings}, *answers, questions, input, path);
     draw_transform(result, questions, input, path);
   });
-  outputs.commit();
   const std::string spelling = result.problem.to_string();
   Report report{spelling,
                 Json::object({{"problem", spelling}}),
@@ -387,8 +386,7 @@ void deliver(const Arguments& arguments, const Input& input, const Transformed& 
                 answers};
   if (answers) {
     report.picture = [&] {
-      return terminal_plot(within(spectrum.traces(), answers->choice.range),
-                           frequency_unit(result.input.sampling));
+      return terminal_plot(spectrum.traces(), answers->choice.range, result.input.sampling);
     };
   }
   print_report(arguments, input, outputs, report);

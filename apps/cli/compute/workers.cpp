@@ -13,6 +13,7 @@
 #include <new>
 #include <span>
 
+#include "cli/report/console.hpp"
 #include "formats/text.hpp"
 
 namespace wingbeat::cli {
@@ -53,9 +54,8 @@ bool is_done(const Slot& slot) { return slot.state >= State::succeeded; }
 
 }  // namespace
 
-std::vector<Outcome> run_in_processes(std::size_t count, std::size_t workers,
-                                      const std::function<std::string(std::size_t)>& task,
-                                      Progress& progress) {
+std::vector<Outcome> run_in_processes(const char* label, std::size_t count, std::size_t workers,
+                                      const std::function<std::string(std::size_t)>& task) {
   if (count == 0) return {};
   const std::size_t bytes = count * sizeof(Slot);
   void* const block =
@@ -66,6 +66,7 @@ std::vector<Outcome> run_in_processes(std::size_t count, std::size_t workers,
   const std::span slots(static_cast<Slot*>(block), count);
   std::uninitialized_value_construct(slots.begin(), slots.end());
 
+  Progress progress(label);
   std::vector<pid_t> children;
   while (children.size() < std::min(workers, count)) {
     const pid_t child = ::fork();

@@ -4,8 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "cli/report/console.hpp"
-
 namespace wingbeat::cli {
 
 struct Outcome {
@@ -15,10 +13,10 @@ struct Outcome {
   double seconds = 0;
 };
 
-/// Runs `task(i)` for each i under `count`, shared among `workers` child processes. The caller must
-/// have no threads, and must not have used a GPU: neither survives `fork`.
-std::vector<Outcome> run_in_processes(std::size_t count, std::size_t workers,
-                                      const std::function<std::string(std::size_t)>& task,
-                                      Progress& progress);
+/// Runs `task(i)` for each i under `count`, shared among `workers` child processes, under a
+/// progress line. The caller must have no threads, and must not have used a GPU: neither survives
+/// `fork`.
+std::vector<Outcome> run_in_processes(const char* label, std::size_t count, std::size_t workers,
+                                      const std::function<std::string(std::size_t)>& task);
 
 }  // namespace wingbeat::cli

@@ -134,12 +134,12 @@ Json Input::to_json() const {
   const auto& sampling = about.sampling;
   Json channels = Json::array();
   for (const auto& channel : about.channels) {
-    channels.push(Json::object(
-        {{"name", channel.name}, {"unit", channel.unit.empty() ? Json() : Json(channel.unit)}}));
+    channels.push(
+        Json::object({{"name", channel.name}, {"unit", Json::unless_empty(channel.unit)}}));
   }
   Json details = Json::object();
   for (const auto& fact : about.facts) details.set(fact.name, fact.value);
-  return Json::object({{"file", path_.empty() ? Json() : Json(path_)},
+  return Json::object({{"file", Json::unless_empty(path_)},
                        {"format", about.format},
                        {"shape", about.array_shape()},
                        {"type", about.stored_type},
@@ -149,7 +149,7 @@ Json Input::to_json() const {
                        {"rate_hz", sampling.in_hertz() ? Json(sampling.rate) : Json()},
                        {"rate", sampling.rate},
                        {"time_unit", sampling.unit},
-                       {"rate_from", sampling.is_known() ? Json(sampling.origin) : Json()},
+                       {"rate_from", Json::unless_empty(sampling.origin)},
                        {"lines_skipped", about.lines_skipped ? Json(*about.lines_skipped) : Json()},
                        {"details", details},
                        {"warnings", about.warnings}});

@@ -51,11 +51,8 @@ void Outputs::append(std::string_view bytes) {
   if (result_) naming_file(result_path_, [&] { result_->write(bytes); });
 }
 
-void Outputs::plot(const std::function<void(const std::string& path)>& draw) {
+void Outputs::finish(const std::function<void(const std::string& path)>& draw) {
   if (plot_) naming_file(plot_path_, [&] { draw(plot_->temporary_path()); });
-}
-
-void Outputs::commit() {
   if (result_) naming_file(result_path_, [&] { result_->commit(); });
   if (plot_) naming_file(plot_path_, [&] { plot_->commit(); });
   if (!result_) return;

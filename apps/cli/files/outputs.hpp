@@ -31,11 +31,11 @@ class Outputs {
   /// About what drawing takes, with Cairo and its fonts. It does not grow with the result.
   double plot_bytes() const { return plot_path_.empty() ? 0 : 16 << 20; }
 
-  /// These do nothing where their flag was not given. `draw` is given the path to draw to.
+  /// These do nothing where their flag was not given.
   void write(const formats::Result& result);
   void append(std::string_view bytes);
-  void plot(const std::function<void(const std::string& path)>& draw);
-  void commit();
+  /// Calls `draw` with the path to draw to, if there is a plot. Then gives the files their names.
+  void finish(const std::function<void(const std::string& path)>& draw);
 
  private:
   std::string result_path_;

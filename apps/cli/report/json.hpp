@@ -33,6 +33,7 @@ class Json {
   Json& operator=(const Json& other);
   ~Json();
 
+  static Json unless_empty(std::string_view text) { return text.empty() ? Json() : Json(text); }
   static Json array();
   static Json object(Members members = {});
 

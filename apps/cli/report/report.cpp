@@ -9,11 +9,6 @@
 #include "cli/report/units.hpp"
 
 namespace wingbeat::cli {
-namespace {
-
-Json path_json(const std::string& path) { return path.empty() ? Json() : Json(path); }
-
-}  // namespace
 
 void print_report(const Arguments& arguments, const Input& input, const Outputs& outputs,
                   const Report& report) {
@@ -26,16 +21,14 @@ void print_report(const Arguments& arguments, const Input& input, const Outputs&
   if (is_closed && (has_file || !outputs.plot_path().empty())) return;
   if (arguments.has(flag::json)) {
     Json json = report.details;
-    for (const auto& [key, value] : Json::Members{{"input", input.to_json()},
-                                                  {"device", device.to_string()},
-                                                  {"plan_seconds", plan_seconds},
-                                                  {"run_seconds", run_seconds},
-                                                  {"shape", report.shape},
-                                                  {"type", report.type},
-                                                  {"output", path_json(outputs.result_path())},
-                                                  {"plot", path_json(outputs.plot_path())}}) {
-      json.set(key, value);
-    }
+    json.set("input", input.to_json());
+    json.set("device", device.to_string());
+    json.set("plan_seconds", plan_seconds);
+    json.set("run_seconds", run_seconds);
+    json.set("shape", report.shape);
+    json.set("type", report.type);
+    json.set("output", Json::unless_empty(outputs.result_path()));
+    json.set("plot", Json::unless_empty(outputs.plot_path()));
     if (report.answers) {
       json.set("frequency_unit", frequency_unit(sampling));
       add_answers(json, *report.answers, questions);

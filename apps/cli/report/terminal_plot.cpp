@@ -54,7 +54,9 @@ std::string axis_labels(const Trace& trace, std::size_t columns, std::string_vie
 
 }  // namespace
 
-std::string terminal_plot(const std::vector<Trace>& traces, std::string_view frequency_unit) {
+std::string terminal_plot(std::vector<Trace> traces, Range shown,
+                          const formats::Sampling& sampling) {
+  for (Trace& trace : traces) trace = trace.within(shown);
   const int columns = plot_columns();
   const auto levels = bar_levels(traces, columns);
   const auto [lowest, highest] = std::ranges::minmax_element(levels);
@@ -75,7 +77,7 @@ std::string terminal_plot(const std::vector<Trace>& traces, std::string_view fre
     out.erase(out.find_last_not_of(' ') + 1);
     out += '\n';
   }
-  return out + axis_labels(traces[0], columns, frequency_unit);
+  return out + axis_labels(traces[0], columns, frequency_unit(sampling));
 }
 
 std::string terminal_map(const PowerMap& map, const formats::Sampling& sampling) {
