@@ -16,15 +16,6 @@ Extent stride_of(const std::vector<Extent>& shape, int axis) {
   return stride;
 }
 
-formats::Channel name_of(const std::vector<formats::Channel>& channels, Extent line, Extent lines) {
-  if (!channels.empty()) return channels[line];
-  return {lines == 1 ? "signal" : text("line {}", line)};
-}
-
-formats::Channel name_of_mean(Extent lines) {
-  return {text("root mean square of {} lines", lines)};
-}
-
 }  // namespace
 
 const char* level_name(Level level) {
@@ -37,11 +28,6 @@ std::string level_unit(Level level, const std::string& unit, const formats::Samp
   if (!unit.empty()) square += "^2";
   if (level == Level::power) return square;
   return square + (sampling.in_hertz() ? "/Hz" : text("/({})", frequency_unit(sampling)));
-}
-
-Extent element_of(const std::vector<Extent>& shape, int axis, Extent line, Extent index) {
-  const Extent stride = stride_of(shape, axis);
-  return (((line / stride * shape[axis]) + index) * stride) + (line % stride);
 }
 
 Spectrum::Spectrum(const Transformed& result)
@@ -96,6 +82,11 @@ Dft Spectrum::line(Extent index) const {
   return dft;
 }
 
+formats::Channel Spectrum::name_of(Extent index) const {
+  if (!channels_.empty()) return channels_[index];
+  return {line_count() == 1 ? "signal" : text("line {}", index)};
+}
+
 std::vector<Trace> Spectrum::traces() const {
   if (axes_.size() > 1) return {mean_of_rings()};
   const int axis = axes_.front();
@@ -111,11 +102,11 @@ std::vector<Trace> Spectrum::traces() const {
                    }});
   };
   if (is_batch()) {
-    add(name_of_mean(line_count()), mean_of_lines(Taper::none));
+    add({text("root mean square of {} lines", line_count())}, mean_of_lines(Taper::none));
     return all;
   }
   for (Extent index = 0; index < line_count(); ++index) {
-    add(name_of(channels_, index, line_count()), [dft = line(index)](Extent k) {
+    add(name_of(index), [dft = line(index)](Extent k) {
       return dft.array.magnitude(dft.first + (k * dft.strides[0]));
     });
   }
@@ -245,13 +236,10 @@ Trace Spectrum::mean_of_rings() const {
           }};
 }
 
-Trace waveform(const Transformed& result, Extent line) {
-  const int axis = result.problem.axes().front();
-  const auto& shape = result.array.shape();
-  return {name_of(result.named_lines(), line, result.array.size() / shape[axis]), 0,
-          1 / result.input.sampling.rate, shape[axis], [&, axis, line](Extent i) {
-            return result.array.real(element_of(shape, axis, line, i));
-          }};
+Trace Spectrum::waveform(Extent index) const {
+  return {
+      name_of(index), 0, 1 / result_.input.sampling.rate, result_.array.shape()[axes_.front()],
+      [dft = line(index)](Extent i) { return dft.array.real(dft.first + (i * dft.strides[0])); }};
 }
 
 }  // namespace wingbeat::cli

@@ -26,9 +26,6 @@ struct PowerMap {
   std::vector<double> values = {};
 };
 
-/// The place in an array of element `index` of line `line` along `axis`.
-Extent element_of(const std::vector<Extent>& shape, int axis, Extent line, Extent index);
-
 /// A forward transform, read as amplitudes: a sine of amplitude 1 that falls on a bin shows as 1,
 /// whatever the norm and the padding.
 class Spectrum {
@@ -50,9 +47,14 @@ class Spectrum {
   /// Of a transform that was not padded.
   Answers answers(const Questions& questions) const;
 
- private:
+  /// Each line, image or volume that was transformed, and where it lies in the array.
   Extent line_count() const;
   Dft line(Extent index) const;
+  /// The real part of one line of an inverse transform along one axis, against time.
+  Trace waveform(Extent index) const;
+
+ private:
+  formats::Channel name_of(Extent index) const;
   std::function<double(Extent bin)> mean_of_lines(Taper taper) const;
   Trace mean_of_rings() const;
   std::vector<Peak> shared_peaks(const PeakChoice& choice) const;
@@ -68,8 +70,5 @@ class Spectrum {
 
 /// With more lines than this that have no names, a batch is reported as a whole.
 inline constexpr Extent most_unnamed_lines = 16;
-
-/// The real part of one line of an inverse transform along one axis, against time.
-Trace waveform(const Transformed& result, Extent line);
 
 }  // namespace wingbeat::cli

@@ -90,14 +90,15 @@ plot::Series series_of(const Trace& trace) {
 }
 
 /// A signal, or the coefficients of a DCT or DST.
-plot::LinePlot signal_lines(const Transformed& result, const std::string& title) {
+plot::LinePlot signal_lines(const Spectrum& spectrum, const std::string& title) {
+  const Transformed& result = spectrum.result();
   const bool is_signal = result.problem.direction() == Direction::inverse;
-  const Extent lines = result.array.size() / result.array.shape()[result.problem.axes().front()];
+  const Extent lines = spectrum.line_count();
   plot::LinePlot figure{title_of_lines(title, lines),
                         {"Coefficient"},
                         {result.array.is_complex() ? "Real part" : "Value"}};
   for (Extent line = 0; line < std::min(lines, most_series); ++line) {
-    Trace trace = waveform(result, line);
+    Trace trace = spectrum.waveform(line);
     const AxisUnit unit = time_axis_unit(trace.place(trace.size), result.input.sampling);
     if (is_signal) figure.x.label = text("Time ({})", unit.name);
     trace.step = is_signal ? trace.step / unit.size : 1;
@@ -108,14 +109,15 @@ plot::LinePlot signal_lines(const Transformed& result, const std::string& title)
 
 /// The last two transformed axes, at index 0 of the others.
 struct Plane {
-  Plane(const Transformed& result, const std::string& title) : shape(result.array.shape()) {
-    const auto axes = result.problem.axes();
-    y = axes[axes.size() - 2];
-    x = axes.back();
-    row_stride = element_of(shape, y, 0, 1);
-    column_stride = element_of(shape, x, 0, 1);
-    map.title = shape.size() > 2 ? title + " (at index 0 of the other axes)" : title;
+  Plane(const Spectrum& spectrum, const std::string& title)
+      : y(spectrum.axes().end()[-2]),
+        x(spectrum.axes().back()),
+        row_stride(spectrum.line(0).strides.end()[-2]),
+        column_stride(spectrum.line(0).strides.back()) {
+    const bool has_others = spectrum.result().array.shape().size() > 2;
+    map.title = has_others ? title + " (at index 0 of the other axes)" : title;
     map.equal_aspect = true;
+    map.y_downwards = true;
   }
 
   /// Of the array, at a row and a column of the plane.
@@ -138,18 +140,17 @@ struct Plane {
     }
   }
 
-  Extent row_stride = 0;
-  Extent column_stride = 0;
-  const std::vector<Extent>& shape;
-  int y = 0;
-  int x = 0;
+  int y;
+  int x;
+  Extent row_stride;
+  Extent column_stride;
   plot::HeatMap map;
 };
 
 /// Frequency 0 is in the middle, and a real image's other half is its mirror image.
 plot::HeatMap spectrum_map(const Spectrum& spectrum, double highest, const std::string& title) {
   const Transformed& result = spectrum.result();
-  Plane plane(result, title);
+  Plane plane(spectrum, title);
   const auto& lengths = result.problem.shape();
   const auto lay_out = [&](int axis, plot::Axis& label, plot::Interval& extent) {
     const double step = spectrum.step(axis);
@@ -178,33 +179,29 @@ plot::HeatMap spectrum_map(const Spectrum& spectrum, double highest, const std::
   });
   fit_colours(map, widest_range_db, top);
   map.colour.label = level_label(Level::amplitude, result.input);
-  map.y_downwards = true;
   return std::move(map);
 }
 
 /// A signal, or the coefficients of a DCT or DST.
-plot::HeatMap signal_map(const Transformed& result, const std::string& title) {
-  Plane plane(result, title);
+plot::HeatMap signal_map(const Spectrum& spectrum, const std::string& title) {
+  const formats::Array& array = spectrum.result().array;
+  const bool is_signal = spectrum.result().problem.direction() == Direction::inverse;
+  Plane plane(spectrum, title);
+  const auto lay_out = [&](int axis, plot::Axis& label, plot::Interval& extent) {
+    label.label =
+        is_signal ? text("Axis {} (samples)", axis) : text("Coefficient along axis {}", axis);
+    extent = {-0.5, static_cast<double>(array.shape()[axis]) - 0.5};
+    return array.shape()[axis];
+  };
   plot::HeatMap& map = plane.map;
-  map.y_extent = {-0.5, static_cast<double>(plane.shape[plane.y]) - 0.5};
-  map.x_extent = {-0.5, static_cast<double>(plane.shape[plane.x]) - 0.5};
-  map.y_downwards = true;
-  if (result.problem.direction() == Direction::inverse) {
-    map.y = {text("Axis {} (samples)", plane.y)};
-    map.x = {text("Axis {} (samples)", plane.x)};
-    map.colour = {result.array.is_complex() ? "Real part" : "Value"};
-    plane.fill(plane.shape[plane.y], plane.shape[plane.x], [&](Extent row, Extent column) {
-      return result.array.real(plane.element(row, column));
-    });
-  } else {
-    map.y = {text("Coefficient along axis {}", plane.y)};
-    map.x = {text("Coefficient along axis {}", plane.x)};
-    map.colour = {"Magnitude (dB)"};
-    plane.fill(plane.shape[plane.y], plane.shape[plane.x], [&](Extent row, Extent column) {
-      return decibels(result.array.magnitude(plane.element(row, column)));
-    });
-    fit_colours(map, widest_range_db);
-  }
+  const Extent rows = lay_out(plane.y, map.y, map.y_extent);
+  const Extent columns = lay_out(plane.x, map.x, map.x_extent);
+  plane.fill(rows, columns, [&](Extent row, Extent column) {
+    const Extent element = plane.element(row, column);
+    return is_signal ? array.real(element) : decibels(array.magnitude(element));
+  });
+  map.colour.label = !is_signal ? "Magnitude (dB)" : array.is_complex() ? "Real part" : "Value";
+  if (!is_signal) fit_colours(map, widest_range_db);
   return std::move(map);
 }
 
@@ -253,12 +250,12 @@ void draw_transform(const Transformed& result, const Questions& questions, const
   const auto& answers = result.answers;
   if (spectrum.axes().size() > 1) {
     drawing().save_map(answers ? spectrum_map(spectrum, answers->choice.range.high, title)
-                               : signal_map(result, title),
+                               : signal_map(spectrum, title),
                        path);
   } else if (answers) {
     draw_traces(spectrum.traces(), *answers, questions, input, path);
   } else {
-    drawing().save_lines(signal_lines(result, title), path);
+    drawing().save_lines(signal_lines(spectrum, title), path);
   }
 }
 
