@@ -94,7 +94,8 @@ double Array::magnitude(Extent element) const {
   return std::isnormal(square) ? std::sqrt(square) : std::hypot(x, y);
 }
 
-Array Array::fitted(const std::vector<Extent>& shape, bool is_complex) const {
+Array Array::fitted(const std::vector<Extent>& shape, bool is_complex) && {
+  if (shape == shape_ && (is_complex_ || !is_complex)) return std::move(*this);
   Array result(shape, precision_, is_complex || is_complex_);
   std::visit([&](auto* out) { copy_overlap(*this, result, out); }, result.scalars());
   return result;

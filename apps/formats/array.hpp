@@ -55,8 +55,9 @@ class Array {
   double imaginary(Extent element) const { return is_complex_ ? scalar((2 * element) + 1) : 0; }
   double magnitude(Extent element) const;
 
-  /// A copy that is cut or padded with zeros to `shape`, and made complex if that is asked for.
-  Array fitted(const std::vector<Extent>& shape, bool is_complex) const;
+  /// Cut or padded with zeros to `shape`, and made complex if that is asked for. It is copied only
+  /// if it changes.
+  Array fitted(const std::vector<Extent>& shape, bool is_complex) &&;
 
  private:
   struct Free {

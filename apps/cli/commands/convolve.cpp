@@ -61,8 +61,7 @@ Array transposed(Array array, Extent rows) {
 }
 
 Array load_channels(Input& input, Precision precision, bool is_complex) {
-  Array array = input.load(precision);
-  if (is_complex && !array.is_complex()) array = array.fitted(array.shape(), true);
+  Array array = input.load(precision).fitted(input.description().array_shape(), is_complex);
   const Extent rows = array.size() / input.description().channel_count();
   return transposed(std::move(array), rows);
 }

@@ -44,11 +44,11 @@ std::uint64_t hashed(std::uint64_t hash, const Array& array) {
 /// The samples of any other input as bare floats, in a file with no name beside the output.
 class PlainCopy {
  public:
-  PlainCopy(const std::string& output, const Problem& problem, const Array& sample)
+  PlainCopy(const std::string& output, const Problem& problem, bool is_complex)
       : output_(system::follow_links(output)),
         problem_(problem),
-        type_(sample.type()),
-        bytes_(problem.input_size() * sample.size_bytes()) {
+        type_(formats::element_type(problem.precision(), is_complex)),
+        bytes_(problem.input_size() * element_bytes(problem.precision(), is_complex)) {
     std::string path = output_ + ".XXXXXX";
     writer_ = system::Descriptor(::mkstemp(path.data()));
     require(writer_ && (reader_ = {path, O_RDONLY}) && ::unlink(path.c_str()) == 0 &&
@@ -108,7 +108,7 @@ class PlainCopy {
       stored[0] = wanted[0] = std::min(step, rows - first);
       Array part(stored, problem_.precision(), about.is_complex);
       input.read(first, stored[0], part.scalars());
-      if (stored != wanted) part = part.fitted(wanted, false);
+      part = std::move(part).fitted(wanted, false);
       require(!writes || writer_.write_all(part.bytes()));
       hash = hashed(hash, part);
       line.update(static_cast<double>(first + stored[0]) / static_cast<double>(rows));
@@ -215,7 +215,6 @@ void transform_on_disk(const Arguments& arguments, Input& input, const Problem& 
   budgets.require_finite = true;
   const auto memory = static_cast<double>(budgets.host_memory);
   budgets.host_memory = static_cast<std::size_t>(require_memory(input, 0, memory, "allow more"));
-  const Array sample({1}, problem.precision(), input.description().is_complex);
   const std::optional<GiantArray> file = as_it_lies(arguments, input, problem);
   std::optional<PlainCopy> copy;
   std::vector<system::FileWatch> watches;
@@ -223,7 +222,8 @@ void transform_on_disk(const Arguments& arguments, Input& input, const Problem& 
     watches.emplace_back(path == "-" ? "/dev/stdin" : path);
   }
   const GiantArray source =
-      file ? *file : copy.emplace(outputs.result_path(), problem, sample).array();
+      file ? *file
+           : copy.emplace(outputs.result_path(), problem, input.description().is_complex).array();
 
   const Stopwatch planning;
   const GiantTransform transform(problem, source, GiantArray::npy(outputs.result_path()), budgets);

@@ -113,16 +113,14 @@ double bytes_in(const Problem& problem, Extent elements, bool is_complex) {
 
 /// The most that the arrays take at once: while the input is fitted, or while it is transformed.
 double array_bytes(const formats::Description& about, const Problem& problem) {
-  const auto bytes = [&](Extent elements, bool is_complex) {
-    return bytes_in(problem, elements, is_complex);
-  };
   const bool complex_input = takes_complex(problem.kind());
   const bool fits =
       about.array_shape() == problem.input_shape() && about.is_complex == complex_input;
-  const double loaded = fits ? 0 : bytes(about.rows() * about.row_scalars(), false);
-  const double output =
-      problem.is_in_place() ? 0 : bytes(problem.output_size(), problem.kind() != Kind::c2r);
-  return bytes(problem.input_size(), complex_input) + std::max(loaded, output);
+  const double loaded = fits ? 0 : bytes_in(problem, about.rows() * about.row_scalars(), false);
+  const double output = problem.is_in_place()
+                            ? 0
+                            : bytes_in(problem, problem.output_size(), problem.kind() != Kind::c2r);
+  return bytes_in(problem, problem.input_size(), complex_input) + std::max(loaded, output);
 }
 
 /// Of the even or odd extension of a DCT's or DST's samples.
@@ -218,10 +216,8 @@ PlanOptions within_budgets(const TransformOptions& options, double arrays, doubl
 }
 
 Array load_for(Input& input, const Problem& problem) {
-  Array array = input.load(problem.precision());
-  const bool is_complex = takes_complex(problem.kind());
-  if (array.shape() == problem.input_shape() && array.is_complex() == is_complex) return array;
-  return array.fitted(problem.input_shape(), is_complex);
+  return input.load(problem.precision())
+      .fitted(problem.input_shape(), takes_complex(problem.kind()));
 }
 
 /// The host memory of a transform in memory. In tiles it is out of place.
