@@ -101,6 +101,12 @@ Array Array::fitted(const std::vector<Extent>& shape, bool is_complex) && {
   return result;
 }
 
+double median_of(std::vector<double> values) {
+  const auto middle = values.begin() + (std::ssize(values) / 2);
+  std::nth_element(values.begin(), middle, values.end());
+  return *middle;
+}
+
 Extent first_not_finite(Scalars values, Extent count) {
   return std::visit([&](const auto* from) { return find_not_finite(from, count); }, values);
 }

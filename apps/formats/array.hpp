@@ -72,6 +72,9 @@ class Array {
   void* data_ = nullptr;
 };
 
+/// Of an even count, the upper of the two in the middle.
+double median_of(std::vector<double> values);
+
 /// The index of the first number that is NaN or infinite, or `count`.
 Extent first_not_finite(Scalars values, Extent count);
 

@@ -150,6 +150,24 @@ std::optional<Encoding> Encoding::parse(std::string_view dtype) {
   return encoding;
 }
 
+std::optional<Encoding> Encoding::parse_radio(std::string_view name) {
+  const bool big_endian = name.ends_with("_be");
+  if (big_endian || name.ends_with("_le")) name.remove_suffix(3);
+  if (name.size() < 3 || (name[0] != 'c' && name[0] != 'r')) return std::nullopt;
+  const char* const kind = name[1] == 'f'                     ? "float"
+                           : name[1] == 'u'                   ? "uint"
+                           : name[1] == 'i' || name[1] == 's' ? "int"
+                                                              : "";
+  auto encoding = parse(text("{}{}", kind, name.substr(2)));
+  if (!encoding || *kind == '\0') return std::nullopt;
+  encoding->big_endian = big_endian;
+  encoding->is_complex = name[0] == 'c';
+  Encoding scaled = encoding->full_scale();
+  // A converter has no code for zero: its 256 levels lie evenly about 127.5.
+  if (scaled.type == Type::unsigned_integer) scaled.zero -= 0.5;
+  return scaled;
+}
+
 std::string Encoding::name() const {
   if (type == Type::mu_law) return "mu-law";
   if (type == Type::a_law) return "A-law";

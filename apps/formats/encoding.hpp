@@ -22,6 +22,9 @@ struct Encoding {
 
   /// Reads NumPy's names: `int16`, `>i2`, `complex64` and so on.
   static std::optional<Encoding> parse(std::string_view dtype);
+  /// Reads SigMF's names, such as `ci16_le` and `cu8`. Integers are scaled to [-1, 1), about the
+  /// middle of their range.
+  static std::optional<Encoding> parse_radio(std::string_view name);
   std::string name() const;
   Extent sample_bytes() const { return Extent{width} * (is_complex ? 2 : 1); }
   /// Maps the range of an integer to [-1, 1).

@@ -1,6 +1,5 @@
 #include "formats/rate_names.hpp"
 
-#include <array>
 #include <cmath>
 
 #include "formats/text.hpp"
@@ -54,23 +53,14 @@ SettingName read_name(std::string_view name) {
 }  // namespace
 
 std::optional<double> seconds_in(std::string_view unit) {
-  struct Unit {
-    std::string_view names;
-    double seconds;
-  };
-  constexpr std::array<Unit, 7> units{
-      {{"s sec secs second seconds", 1},
-       {"ms msec millis millisecond milliseconds", 1e-3},
-       {"us \xC2\xB5s \xCE\xBCs usec micros microsecond microseconds", 1e-6},
-       {"ns nsec nanosecond nanoseconds", 1e-9},
-       {"ps picosecond picoseconds", 1e-12},
-       {"min mins minute minutes", 60},
-       {"h hr hrs hour hours", 3600}}};
-  const std::string name = lower(unit);
-  for (const Unit& known : units) {
-    if (is_one_of(name, known.names)) return known.seconds;
-  }
-  return std::nullopt;
+  return look_up<double>(lower(unit),
+                         {{"s sec secs second seconds", 1},
+                          {"ms msec millis millisecond milliseconds", 1e-3},
+                          {"us \xC2\xB5s \xCE\xBCs usec micros microsecond microseconds", 1e-6},
+                          {"ns nsec nanosecond nanoseconds", 1e-9},
+                          {"ps picosecond picoseconds", 1e-12},
+                          {"min mins minute minutes", 60},
+                          {"h hr hrs hour hours", 3600}});
 }
 
 std::optional<double> seconds_in_any(std::string_view unit) {

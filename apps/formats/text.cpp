@@ -150,13 +150,9 @@ std::vector<std::string_view> split(std::string_view raw, char separator) {
 
 std::string join(const std::vector<std::string>& items, std::string_view separator,
                  std::size_t most) {
-  std::string out;
-  for (std::size_t i = 0; i < std::min(items.size(), most); ++i) {
-    if (i > 0) out += separator;
-    out += items[i];
-  }
-  if (items.size() > most) out += text(" and {} more", items.size() - most);
-  return out;
+  if (items.size() <= most) return system::join(items, separator);
+  const std::vector first(items.data(), items.data() + most);
+  return text("{} and {} more", system::join(first, separator), items.size() - most);
 }
 
 bool is_one_of(std::string_view word, std::string_view list) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
@@ -52,6 +53,15 @@ std::string join(const std::vector<std::string>& items, std::string_view separat
                  std::size_t most = SIZE_MAX);
 /// Whether `word` is in `list`, whose entries are separated by spaces.
 bool is_one_of(std::string_view word, std::string_view list);
+/// The value that goes with the first such list to hold `word`.
+template <class T>
+std::optional<T> look_up(std::string_view word,
+                         std::initializer_list<std::pair<std::string_view, T>> table) {
+  for (const auto& [list, value] : table) {
+    if (is_one_of(word, list)) return value;
+  }
+  return std::nullopt;
+}
 /// Whether any of the `words` of `raw` is in such a list.
 bool has_word(std::string_view raw, std::string_view list);
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }

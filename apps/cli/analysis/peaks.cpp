@@ -72,7 +72,7 @@ class PeakSearch {
       }
       bin[axis] = centre;
     }
-    return std::max(median_of(std::move(levels)), floor_ / 100);
+    return std::max(formats::median_of(std::move(levels)), floor_ / 100);
   }
 
   /// Those that the user asked for, with their prominence.
@@ -344,12 +344,6 @@ std::vector<Extent> neighbours_of(Extent bin, Extent length) {
   std::vector<Extent> bins;
   for (Extent i = -reach; i <= reach; ++i) bins.push_back(bin + std::lround(i * stride));
   return bins;
-}
-
-double median_of(std::vector<double> levels) {
-  const auto middle = levels.begin() + (std::ssize(levels) / 2);
-  std::nth_element(levels.begin(), middle, levels.end());
-  return *middle;
 }
 
 void keep_strongest(std::vector<Peak>& peaks, std::size_t count) {

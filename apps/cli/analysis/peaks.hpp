@@ -49,7 +49,6 @@ struct PeakChoice {
 /// The bins from which a peak's median is taken: 32 on each side, spread over a quarter of its
 /// frequency where that is more, since a broad peak grows with the record.
 std::vector<Extent> neighbours_of(Extent bin, Extent length);
-double median_of(std::vector<double> levels);
 
 /// The share of the largest bin under which a bin holds only rounding error.
 inline double noise_floor(Precision precision) {

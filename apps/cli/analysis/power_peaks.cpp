@@ -69,7 +69,7 @@ class PowerSearch {
   double median_around(Extent bin) const {
     std::vector<double> levels;
     for (const Extent k : neighbours_of(bin, length_)) levels.push_back(at(k));
-    return std::max(median_of(std::move(levels)), rounding_);
+    return std::max(formats::median_of(std::move(levels)), rounding_);
   }
 
   /// Of a unit tone. Over many segments, the power of its mirror image adds to its own.

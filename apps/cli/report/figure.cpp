@@ -54,7 +54,7 @@ void fit_colours(plot::HeatMap& map, double range, double top) {
     some.push_back(map.values[i]);
   }
   map.colour.max = top;
-  map.colour.min = std::clamp(median_of(std::move(some)) - 10, top - range, top - 20);
+  map.colour.min = std::clamp(formats::median_of(std::move(some)) - 10, top - range, top - 20);
 }
 
 void fit_colours(plot::HeatMap& map, double range) {

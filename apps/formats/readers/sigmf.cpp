@@ -7,7 +7,6 @@
 #include "formats/bytes/archive.hpp"
 #include "formats/limits.hpp"
 #include "formats/module.hpp"
-#include "formats/readers/iq.hpp"
 #include "formats/readers/packed.hpp"
 #include "formats/readers/readers.hpp"
 
@@ -92,7 +91,7 @@ SourcePtr open_recording(const Input& input) {
   }
 
   const auto type = global.at("core:datatype").get<std::string>();
-  const auto encoding = radio_encoding(type);
+  const auto encoding = Encoding::parse_radio(type);
   if (!encoding) fail("its core:datatype {} is unknown", quote(type));
   description.channels = numbered_channels(global.value("core:num_channels", Extent{1}));
   if (const double rate = global.value("core:sample_rate", 0.0); rate > 0) {

@@ -47,34 +47,29 @@ const auto& remembered(std::string_view raw) {
 /// The hours by which a named zone is ahead of UTC. Only changes of zone matter, so a name with
 /// several meanings is harmless if it is an hour from its partner, as IST is from GMT and IDT.
 std::optional<double> hours_ahead(std::string_view name) {
-  constexpr std::array<std::pair<double, std::string_view>, 23> zones{
-      {{-10, "hst"},
-       {-9, "akst hdt"},
-       {-8, "pst akdt"},
-       {-7, "mst pdt"},
-       {-6, "cst mdt"},
-       {-5, "est cdt"},
-       {-4, "ast edt clt"},
-       {-3.5, "nst"},
-       {-3, "adt clst brt"},
-       {-2.5, "ndt"},
-       {-2, "brst"},
-       {0, "z ut utc gmt wet wez"},
-       {1, "cet met mez bst ist west wesz"},
-       {2, "eet cest mest mesz idt"},
-       {3, "eest msk"},
-       {4, "msd"},
-       {8, "awst"},
-       {9.5, "acst"},
-       {10, "aest"},
-       {10.5, "acdt"},
-       {11, "aedt"},
-       {12, "nzst"},
-       {13, "nzdt"}}};
-  for (const auto& [hours, names] : zones) {
-    if (is_one_of(name, names)) return hours;
-  }
-  return std::nullopt;
+  return look_up<double>(name, {{"hst", -10},
+                                {"akst hdt", -9},
+                                {"pst akdt", -8},
+                                {"mst pdt", -7},
+                                {"cst mdt", -6},
+                                {"est cdt", -5},
+                                {"ast edt clt", -4},
+                                {"nst", -3.5},
+                                {"adt clst brt", -3},
+                                {"ndt", -2.5},
+                                {"brst", -2},
+                                {"z ut utc gmt wet wez", 0},
+                                {"cet met mez bst ist west wesz", 1},
+                                {"eet cest mest mesz idt", 2},
+                                {"eest msk", 3},
+                                {"msd", 4},
+                                {"awst", 8},
+                                {"acst", 9.5},
+                                {"aest", 10},
+                                {"acdt", 10.5},
+                                {"aedt", 11},
+                                {"nzst", 12},
+                                {"nzdt", 13}});
 }
 
 /// What follows the digits of a time.
@@ -172,25 +167,21 @@ Days read_date(const std::string& raw) {
   if (shape == "nnn" && is_digit(raw[raw.size() - 2])) {
     return {parse("%d %m %y"), parse("%m %d %y"), parse("%y %m %d")};
   }
-  constexpr std::array<std::pair<std::string_view, const char*>, 13> formats{{{"Ynn", "%Y %m %d"},
-                                                                              {"Ybn", "%Y %b %d"},
-                                                                              {"Ynb", "%Y %d %b"},
-                                                                              {"nbY", "%d %b %Y"},
-                                                                              {"nbn", "%d %b %y"},
-                                                                              {"bnY", "%b %d %Y"},
-                                                                              {"bnn", "%b %d %y"},
-                                                                              {"Yn", "%Y %m"},
-                                                                              {"nY", "%m %Y"},
-                                                                              {"Yb", "%Y %b"},
-                                                                              {"bY", "%b %Y"},
-                                                                              {"nb", "%y %b"},
-                                                                              {"bn", "%b %y"}}};
-  for (const auto& [known, format] : formats) {
-    if (shape != known) continue;
-    const auto day = parse(format);
-    return {day, day, day};
-  }
-  return {};
+  const auto format = look_up<const char*>(shape, {{"Ynn", "%Y %m %d"},
+                                                   {"Ybn", "%Y %b %d"},
+                                                   {"Ynb", "%Y %d %b"},
+                                                   {"nbY", "%d %b %Y"},
+                                                   {"nbn", "%d %b %y"},
+                                                   {"bnY", "%b %d %Y"},
+                                                   {"bnn", "%b %d %y"},
+                                                   {"Yn", "%Y %m"},
+                                                   {"nY", "%m %Y"},
+                                                   {"Yb", "%Y %b"},
+                                                   {"bY", "%b %Y"},
+                                                   {"nb", "%y %b"},
+                                                   {"bn", "%b %y"}});
+  const auto day = format ? parse(*format) : std::nullopt;
+  return {day, day, day};
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 
+#include "formats/array.hpp"
 #include "formats/text.hpp"
 
 namespace wingbeat::formats {
@@ -31,12 +32,6 @@ std::vector<double> delays_of(const std::vector<TimedRow>& rows, Time step) {
     delays.push_back(static_cast<double>(((row.time - rows.front().time) / step) - row.index));
   }
   return delays;
-}
-
-double median_of(std::vector<double> values) {
-  const auto middle = values.begin() + (std::ssize(values) / 2);
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
 }
 
 }  // namespace

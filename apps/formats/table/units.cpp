@@ -1,7 +1,6 @@
 #include "formats/table/units.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "formats/rate_names.hpp"
@@ -12,26 +11,26 @@ namespace {
 
 constexpr std::size_t longest_unit = 16;
 
+std::optional<double> prefix_size(std::string_view prefix) {
+  return look_up<double>(prefix, {{"p", 1e-12},
+                                  {"n", 1e-9},
+                                  {"u \xC2\xB5 \xCE\xBC \xB5", 1e-6},
+                                  {"m", 1e-3},
+                                  {"c", 1e-2},
+                                  {"h", 1e2},
+                                  {"k", 1e3},
+                                  {"M", 1e6},
+                                  {"G", 1e9}});
+}
+
 /// The base of a unit, and how many of those it is.
 std::pair<std::string_view, double> split_prefix(std::string_view unit) {
   constexpr std::string_view bases =
       "V A W Hz Pa bar g m N Nm T F J Wh Vpp Vrms m/s Ohm ohm \xCE\xA9 \xE2\x84\xA6";
-  constexpr std::array<std::pair<std::string_view, double>, 9> prefixes{
-      {{"p", 1e-12},
-       {"n", 1e-9},
-       {"u \xC2\xB5 \xCE\xBC \xB5", 1e-6},
-       {"m", 1e-3},
-       {"c", 1e-2},
-       {"h", 1e2},
-       {"k", 1e3},
-       {"M", 1e6},
-       {"G", 1e9}}};
   if (const auto seconds = seconds_in(unit)) return {"s", *seconds};
   for (std::size_t length = 1; length <= 2 && length < unit.size(); ++length) {
     if (!is_one_of(unit.substr(length), bases)) continue;
-    for (const auto& [names, size] : prefixes) {
-      if (is_one_of(unit.substr(0, length), names)) return {unit.substr(length), size};
-    }
+    if (const auto size = prefix_size(unit.substr(0, length))) return {unit.substr(length), *size};
   }
   return {unit, 1};
 }
