@@ -6,29 +6,34 @@
 namespace wingbeat::cli {
 namespace {
 
-void run_explain(const Arguments& arguments) {
+void explain_giant(const Arguments& arguments) {
   const Problem problem = parse_problem(arguments.operands.front());
-  const PlanOptions options = plan_options(arguments);
-  std::string out;
-  Json json;
+  const GiantOptions options = giant_options(plan_options(arguments), arguments.bytes(flag::memory),
+                                             arguments.bytes(flag::device_memory));
+  const std::string schedule = GiantTransform::preview(problem, options);
+  print(!arguments.has(flag::json) ? schedule
+                                   : Json::object({{"problem", problem.to_string()},
+                                                   {"device", options.devices[0].to_string()},
+                                                   {"schedule", schedule}})
+                                         .dump());
+}
+
+void run_explain(const Arguments& arguments) {
   if (arguments.has(flag::memory) || arguments.has(flag::device_memory)) {
-    const GiantOptions budgets =
-        giant_options(options, arguments.bytes(flag::memory), arguments.bytes(flag::device_memory));
-    out = GiantTransform::preview(problem, budgets);
-    json = Json::object({{"problem", problem.to_string()},
-                         {"device", budgets.devices[0].to_string()},
-                         {"schedule", out}});
-  } else {
-    const Plan plan(problem, options);
-    out = plan.explain();
-    if (!out.ends_with('\n')) out += '\n';
-    json = Json::object({{"problem", plan.problem().to_string()},
-                         {"device", plan.device().to_string()},
-                         {"workspace_bytes", static_cast<Extent>(plan.workspace_bytes())},
-                         {"table_bytes", static_cast<Extent>(plan.table_bytes())},
-                         {"recipe", out}});
+    explain_giant(arguments);
+    return;
   }
-  print(arguments.has(flag::json) ? json.dump() : out);
+  const Plan plan(parse_problem(arguments.operands.front()), plan_options(arguments));
+  std::string recipe = plan.explain();
+  if (!recipe.ends_with('\n')) recipe += '\n';
+  print(!arguments.has(flag::json)
+            ? recipe
+            : Json::object({{"problem", plan.problem().to_string()},
+                            {"device", plan.device().to_string()},
+                            {"workspace_bytes", static_cast<Extent>(plan.workspace_bytes())},
+                            {"table_bytes", static_cast<Extent>(plan.table_bytes())},
+                            {"recipe", recipe}})
+                  .dump());
 }
 
 }  // namespace

@@ -16,7 +16,6 @@
 #include "cli/report/terminal_plot.hpp"
 #include "cli/report/units.hpp"
 #include "formats/limits.hpp"
-#include "formats/open.hpp"
 
 namespace wingbeat::cli {
 namespace {

@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <sndfile.h>
 
-#include <algorithm>
 #include <array>
 #include <utility>
 

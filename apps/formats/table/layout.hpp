@@ -2,7 +2,6 @@
 
 // What the first rows of a table show of its form. Nothing here knows any one maker's lines.
 
-#include <optional>
 #include <string>
 #include <vector>
 

@@ -117,18 +117,10 @@ void check_times(const Layout& layout, const TimeColumns& time, const Selection&
 }
 
 std::string separator_name(const Layout& layout) {
-  switch (layout.separator) {
-    case ',':
-      return "comma";
-    case ';':
-      return "semicolon";
-    case '\t':
-      return "tab";
-    case ' ':
-      return layout.columns.size() == 1 ? "none" : "spaces";
-    default:
-      return quote({&layout.separator, 1});
-  }
+  if (layout.separator == ' ') return layout.columns.size() == 1 ? "none" : "spaces";
+  const std::string_view mark(&layout.separator, 1);
+  return look_up<std::string>(mark, {{",", "comma"}, {";", "semicolon"}, {"\t", "tab"}})
+      .value_or(quote(mark));
 }
 
 void list_unused_columns(const Layout& layout, const TimeColumns& time, Description& description) {

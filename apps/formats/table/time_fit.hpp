@@ -4,7 +4,6 @@
 // or taken when each sample arrived.
 
 #include <functional>
-#include <optional>
 #include <vector>
 
 #include "formats/table/time_axis.hpp"

@@ -1,6 +1,5 @@
 #include "formats/table/units.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "formats/rate_names.hpp"
