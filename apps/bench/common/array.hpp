@@ -78,6 +78,18 @@ struct Array {
     return domain == Domain::hermitian || domain == Domain::halfcomplex;
   }
 
+  /// The scalar at an `offset` of a buffer.
+  WINGBEAT_BENCH_SHARED double load(const void* data, Index at) const {
+    return is_double ? static_cast<const double*>(data)[at] : static_cast<const float*>(data)[at];
+  }
+  WINGBEAT_BENCH_SHARED void store(void* data, Index at, double value) const {
+    if (is_double) {
+      static_cast<double*>(data)[at] = value;
+    } else {
+      static_cast<float*>(data)[at] = static_cast<float>(value);
+    }
+  }
+
   /// The row, of the same array of the batch, that holds the negated frequencies.
   WINGBEAT_BENCH_SHARED Index mirror_row(Index row) const {
     const Index y = row % height;
@@ -118,22 +130,21 @@ WINGBEAT_BENCH_SHARED Sample input_at(const Array& array, Index row, Index mirro
           sign == 0 ? 0 : sign * noise(2 * index + 1, array.is_double)};
 }
 
-template <class T>
-WINGBEAT_BENCH_SHARED void write_input(T* data, const Array& array, Index row, Index mirror_row,
+WINGBEAT_BENCH_SHARED void write_input(void* data, const Array& array, Index row, Index mirror_row,
                                        Index column) {
   const Sample sample = input_at(array, row, mirror_row, column);
-  T* element = data + array.offset(row, column);
+  const Index at = array.offset(row, column);
   const bool imaginary = array.domain == Domain::halfcomplex && 2 * column > array.width;
-  element[0] = static_cast<T>(imaginary ? -sample.im : sample.re);
-  if (array.scalars_per_element() == 2) element[1] = static_cast<T>(sample.im);
+  array.store(data, at, imaginary ? -sample.im : sample.re);
+  if (array.scalars_per_element() == 2) array.store(data, at + 1, sample.im);
 }
 
 /// An element's squared magnitude, twice over where it also stands for its conjugate.
-template <class T>
-WINGBEAT_BENCH_SHARED double power_at(const T* data, const Array& array, Index row, Index column) {
-  const T* element = data + array.offset(row, column);
-  const double re = element[0];
-  const double im = array.scalars_per_element() == 1 ? 0 : element[1];
+WINGBEAT_BENCH_SHARED double power_at(const void* data, const Array& array, Index row,
+                                      Index column) {
+  const Index at = array.offset(row, column);
+  const double re = array.load(data, at);
+  const double im = array.scalars_per_element() == 1 ? 0 : array.load(data, at + 1);
   const bool twice = array.is_symmetric() && array.mirror_column(column) != column;
   return (twice ? 2 : 1) * (re * re + im * im);
 }

@@ -37,8 +37,7 @@ double sum_over_runs(const Array& array, int threads, const Work& work) {
   return sum;
 }
 
-template <class T>
-void fill_as(T* data, const Array& array, int threads) {
+void fill_host(void* data, const Array& array, int threads = 1) {
   sum_over_runs(array, threads, [&](Index row, Index first, Index end) {
     const Index mirror = array.is_symmetric() ? array.mirror_row(row) : 0;
     for (Index column = first; column < end; ++column)
@@ -47,8 +46,7 @@ void fill_as(T* data, const Array& array, int threads) {
   });
 }
 
-template <class T>
-double power_as(const T* data, const Array& array, int threads) {
+double power_host(const void* data, const Array& array, int threads = 1) {
   return sum_over_runs(array, threads, [&](Index row, Index first, Index end) {
     double sum = 0;
     for (Index column = first; column < end; ++column) sum += power_at(data, array, row, column);
@@ -56,27 +54,11 @@ double power_as(const T* data, const Array& array, int threads) {
   });
 }
 
-void fill_host(void* data, const Array& array, int threads = 1) {
-  if (array.is_double) {
-    fill_as(static_cast<double*>(data), array, threads);
-  } else {
-    fill_as(static_cast<float*>(data), array, threads);
-  }
-}
-
-double power_host(const void* data, const Array& array, int threads = 1) {
-  return array.is_double ? power_as(static_cast<const double*>(data), array, threads)
-                         : power_as(static_cast<const float*>(data), array, threads);
-}
-
 std::vector<double> gather_host(const void* data, const Array& array,
                                 const std::vector<Index>& offsets) {
   std::vector<double> values;
   values.reserve(offsets.size());
-  for (const Index offset : offsets) {
-    values.push_back(array.is_double ? static_cast<const double*>(data)[offset]
-                                     : static_cast<const float*>(data)[offset]);
-  }
+  for (const Index offset : offsets) values.push_back(array.load(data, offset));
   return values;
 }
 

@@ -180,7 +180,7 @@ std::vector<double> CudaBackend::gather(const void* buffer, const Array& array,
   auto* where = static_cast<Index*>(scratch_.reserve(count * (sizeof(Index) + sizeof(double))));
   auto* found = reinterpret_cast<double*>(where + count);
   upload(where, offsets.data(), count * sizeof(Index));
-  check(launch_gather(buffer, array.is_double, where, static_cast<Index>(count), found, stream_),
+  check(launch_gather(buffer, array, where, static_cast<Index>(count), found, stream_),
         "gathering the output");
   download(values.data(), found, count * sizeof(double));
   return values;

@@ -9,8 +9,7 @@ constexpr Index grid_stride = Index{blocks} * threads;
 
 __device__ Index first_index() { return Index{blockIdx.x} * threads + threadIdx.x; }
 
-template <class T>
-__global__ void fill(T* data, Array array) {
+__global__ void fill(void* data, Array array) {
   const Index columns = array.columns();
   for (Index i = first_index(); i < array.rows() * columns; i += grid_stride) {
     const Index row = i / columns;
@@ -19,8 +18,7 @@ __global__ void fill(T* data, Array array) {
   }
 }
 
-template <class T>
-__global__ void power(const T* data, Array array, double* total) {
+__global__ void power(const void* data, Array array, double* total) {
   const Index columns = array.columns();
   double sum = 0;
   for (Index i = first_index(); i < array.rows() * columns; i += grid_stride) {
@@ -31,9 +29,10 @@ __global__ void power(const T* data, Array array, double* total) {
   if (threadIdx.x % 32 == 0) atomicAdd(total, sum);
 }
 
-template <class T>
-__global__ void gather(const T* data, const Index* offsets, Index count, double* values) {
-  for (Index i = first_index(); i < count; i += grid_stride) values[i] = data[offsets[i]];
+__global__ void gather(const void* data, Array array, const Index* offsets, Index count,
+                       double* values) {
+  for (Index i = first_index(); i < count; i += grid_stride)
+    values[i] = array.load(data, offsets[i]);
 }
 
 /// An error that a library met and handled earlier must not be taken for this launch's.
@@ -47,36 +46,17 @@ cudaError_t launched(const Launch& launch) {
 }  // namespace
 
 cudaError_t launch_fill(void* data, const Array& array, cudaStream_t stream) {
-  return launched([&] {
-    if (array.is_double) {
-      fill<<<blocks, threads, 0, stream>>>(static_cast<double*>(data), array);
-    } else {
-      fill<<<blocks, threads, 0, stream>>>(static_cast<float*>(data), array);
-    }
-  });
+  return launched([&] { fill<<<blocks, threads, 0, stream>>>(data, array); });
 }
 
 cudaError_t launch_power(const void* data, const Array& array, double* sum, cudaStream_t stream) {
-  return launched([&] {
-    if (array.is_double) {
-      power<<<blocks, threads, 0, stream>>>(static_cast<const double*>(data), array, sum);
-    } else {
-      power<<<blocks, threads, 0, stream>>>(static_cast<const float*>(data), array, sum);
-    }
-  });
+  return launched([&] { power<<<blocks, threads, 0, stream>>>(data, array, sum); });
 }
 
-cudaError_t launch_gather(const void* data, bool is_double, const Index* offsets, Index count,
+cudaError_t launch_gather(const void* data, const Array& array, const Index* offsets, Index count,
                           double* values, cudaStream_t stream) {
-  return launched([&] {
-    if (is_double) {
-      gather<<<blocks, threads, 0, stream>>>(static_cast<const double*>(data), offsets, count,
-                                             values);
-    } else {
-      gather<<<blocks, threads, 0, stream>>>(static_cast<const float*>(data), offsets, count,
-                                             values);
-    }
-  });
+  return launched(
+      [&] { gather<<<blocks, threads, 0, stream>>>(data, array, offsets, count, values); });
 }
 
 }  // namespace wingbeat::bench

@@ -15,7 +15,7 @@ template <class Visit>
 void for_each_real_part(const Array& array, const Visit& visit) {
   for (Index row = 0; row < array.rows(); ++row) {
     for (Index column = 0; column < array.width; ++column) {
-      visit(static_cast<std::size_t>(array.offset(row, column)), row * array.width + column);
+      visit(array.offset(row, column), row * array.width + column);
     }
   }
 }
@@ -26,7 +26,8 @@ std::size_t joint_bytes(const Footprint& a, const Footprint& b) {
          b.tables.value_or(0);
 }
 
-void run_steps(Client& client, const Transform& forward, void* host, Fields& row) {
+Fields run_steps(Client& client, const Transform& forward, void* host) {
+  Fields row;
   Backend& backend = client.backend();
   const auto on_host_clock = [&](const char* column, const auto& step) {
     const system::Stopwatch clock;
@@ -79,47 +80,40 @@ void run_steps(Client& client, const Transform& forward, void* host, Fields& row
       for (Buffer* buffer : {&signal, &spectrum, &workspace}) buffer->clear();
     });
   });
-  row.set_number("Size_DeviceBuffer [bytes]", static_cast<double>(signal_bytes + spectrum_bytes))
+  return row
+      .set_number("Size_DeviceBuffer [bytes]", static_cast<double>(signal_bytes + spectrum_bytes))
       .set_number("Size_DevicePlan [bytes]", static_cast<double>(plan_bytes))
       .set_number("Size_DeviceTransfer [bytes]", static_cast<double>(signal_bytes));
-}
-
-template <class T>
-Fields round_trip_as(Client& client, const Transform& forward, double error_bound) {
-  const Array array = forward.input();
-  std::vector<T> host(array.bytes() / sizeof(T));
-  for_each_real_part(array,
-                     [&](std::size_t at, Index i) { host[at] = static_cast<T>(sawtooth(i)); });
-
-  Fields row;
-  client.forget();
-  run_steps(client, forward, host.data(), row);
-
-  const auto n = static_cast<double>(forward.points());
-  double squares = 0;
-  double mismatches = 0;
-  for_each_real_part(array, [&](std::size_t at, Index i) {
-    const double difference = host[at] / n - sawtooth(i);
-    squares += difference * difference;
-    if (!(std::abs(difference) <= error_bound)) ++mismatches;
-  });
-  return row.set_number("Error_StandardDeviation", std::sqrt(squares / std::max(n - 1, 1.0)))
-      .set_number("Error_Mismatches", mismatches);
 }
 
 }  // namespace
 
 Fields round_trip(Client& client, const Transform& forward, double error_bound) {
+  const Array array = forward.input();
   // The system would grant the memory, and then kill whichever process it chose.
-  std::size_t bytes = forward.input().bytes();
+  std::size_t bytes = array.bytes();
   if (client.backend().describe().text("device_type") == "cpu") {
-    bytes += forward.input().bytes() + (forward.in_place ? 0 : forward.output().bytes());
+    bytes += array.bytes() + (forward.in_place ? 0 : forward.output().bytes());
   }
   if (bytes > host_memory_bytes() / 10 * 9) {
     throw std::runtime_error("Not enough host memory for " + std::to_string(bytes) + " bytes");
   }
-  return forward.is_double ? round_trip_as<double>(client, forward, error_bound)
-                           : round_trip_as<float>(client, forward, error_bound);
+  std::vector<std::byte> host(array.bytes());
+  for_each_real_part(array, [&](Index at, Index i) { array.store(host.data(), at, sawtooth(i)); });
+
+  client.forget();
+  Fields row = run_steps(client, forward, host.data());
+
+  const auto n = static_cast<double>(forward.points());
+  double squares = 0;
+  double mismatches = 0;
+  for_each_real_part(array, [&](Index at, Index i) {
+    const double difference = array.load(host.data(), at) / n - sawtooth(i);
+    squares += difference * difference;
+    if (!(std::abs(difference) <= error_bound)) ++mismatches;
+  });
+  return row.set_number("Error_StandardDeviation", std::sqrt(squares / std::max(n - 1, 1.0)))
+      .set_number("Error_Mismatches", mismatches);
 }
 
 }  // namespace wingbeat::bench
