@@ -1,6 +1,6 @@
 #!/bin/bash
 # Runs the checks and the benchmark on one GPU, and prints a report, which it also leaves in
-# BUILD/gpu-report.txt. `make check-gpu` calls it.
+# BUILD/gpu-report.txt, with the figures in BUILD/compare.json. `make check-gpu` calls it.
 #
 #     tests/gpu/report.sh BUILD DEVICE
 set -u -o pipefail
@@ -17,7 +17,7 @@ report() {
   "$bin/wingbeat" explain c2c:f32:1024 --device "$device" || return
   [[ $device == opencl* ]] || stages=(engine "${stages[@]}")
   WINGBEAT_TEST_DEVICE=$device "$here/run_on_gpu.sh" "$bin" "${stages[@]}" || status=1
-  "$bin/wingbeat-bench" compare --device "$device" --batch-mib 128 \
+  "$bin/wingbeat-bench" compare --device "$device" --batch-mib 128 -o "$build/compare.json" \
     --problems "$here/../../apps/bench/short-run.txt" || status=1
   if [ $status -eq 0 ]; then echo "== all passed"; else echo "== something FAILED"; fi
   return $status
