@@ -9,8 +9,14 @@
 #include <wingbeat/mpi.hpp>
 
 #include "bench/speed3d/arguments.hpp"
+#include "core/element.hpp"
 
 namespace wingbeat::speed3d {
+
+using core::bytes_of;
+
+/// This process's, which `main` sets.
+inline int world_rank = 0;
 
 /// A rank's elements, row-major in its box. Real ones have imaginary parts of 0.
 using Values = std::vector<std::complex<double>>;
@@ -35,10 +41,6 @@ class Contender {
   std::size_t memory_bytes = 0;
   std::string explanation;
 };
-
-constexpr Extent bytes_of(ElementType type) {
-  return type == ElementType::float32 ? 4 : type == ElementType::complex128 ? 16 : 8;
-}
 
 /// Elements of any type, on a 64-byte boundary.
 class HostArray {
@@ -72,7 +74,7 @@ class HostArray {
   /// Calls `each` with every real number, and its index among the parts of `Values`.
   template <class Each>
   void visit(Extent count, ElementType type, Extent row, Extent pitch, const Each& each) {
-    const Extent parts = type == ElementType::complex64 || type == ElementType::complex128 ? 2 : 1;
+    const Extent parts = core::is_complex(type) ? 2 : 1;
     const auto over = [&](auto* numbers) {
       for (Extent first = 0; first < count; first += row, numbers += pitch * parts) {
         for (Extent i = 0; i < row; ++i) {

@@ -15,8 +15,6 @@
 namespace wingbeat::speed3d {
 namespace {
 
-int world_rank = 0;
-
 template <class... Printed>
 void say(const char* format, Printed... printed) {
   if (world_rank != 0) return;

@@ -18,12 +18,6 @@
 namespace wingbeat::speed3d {
 namespace {
 
-int own_rank() {
-  int rank = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  return rank;
-}
-
 mpi::PlanOptions options_for(const Arguments& arguments) {
   mpi::PlanOptions options = arguments.options;
   const std::string& engine = arguments.engine;
@@ -33,7 +27,7 @@ mpi::PlanOptions options_for(const Arguments& arguments) {
     const auto gpus = std::ranges::count_if(devices(), [&](const DeviceInfo& info) {
       return info.device.to_string().starts_with(type);
     });
-    const auto index = arguments.spreads_over_gpus && gpus > 0 ? own_rank() % gpus : 0;
+    const auto index = arguments.spreads_over_gpus && gpus > 0 ? world_rank % gpus : 0;
     options.device = Device::parse(type + std::to_string(index));
   }
 #ifdef WINGBEAT_SPEED3D_FFTW
@@ -137,8 +131,8 @@ class Plans final : public Contender {
 std::unique_ptr<Contender> make_wingbeat(const Arguments& arguments) {
   const Problem& problem = arguments.problem;
   return std::make_unique<Plans>(
-      problem, mpi::grid_box(problem.input_shape(), arguments.input_grid, own_rank()),
-      mpi::grid_box(problem.output_shape(), arguments.output_grid, own_rank()),
+      problem, mpi::grid_box(problem.input_shape(), arguments.input_grid, world_rank),
+      mpi::grid_box(problem.output_shape(), arguments.output_grid, world_rank),
       options_for(arguments));
 }
 
@@ -148,7 +142,7 @@ double copy_seconds(const Arguments& arguments) {
       arguments.engine == "fftw-mpi" ? Device::cpu() : options_for(arguments).device;
   const mpi::PlanOptions options{.device = device,
                                  .device_memory = arguments.options.device_memory};
-  const mpi::Box box = mpi::grid_box(problem.shape(), arguments.input_grid, own_rank());
+  const mpi::Box box = mpi::grid_box(problem.shape(), arguments.input_grid, world_rank);
   // Between equal boxes, a reshape is one plain copy.
   mpi::Reshape copy(problem.shape(), problem.input_type(), box, box, MPI_COMM_WORLD, options);
   PlanArray from(options, problem.input_type(), box.size());
