@@ -16,7 +16,6 @@ class Reference {
 
   /// Where the sampled scalars lie in the output.
   const std::vector<Index>& offsets() const { return offsets_; }
-  const std::vector<long double>& values() const { return values_; }
 
   /// The relative L2 error of the scalars found at `offsets()`.
   double error(const std::vector<double>& found) const;

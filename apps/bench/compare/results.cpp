@@ -28,17 +28,7 @@ constexpr std::array<std::pair<const char*, double Measurement::*>, 12> figures{
     {"joules", &Measurement::joules},
 }};
 
-Json json_of(const Fields& fields) {
-  Json object = Json::object();
-  for (const auto& [key, value] : fields.entries()) object[key] = value;
-  return object;
-}
-
-Fields fields_of(const Json& object) {
-  Fields fields;
-  for (const auto& item : object.items()) fields.set(item.key(), item.value().get<std::string>());
-  return fields;
-}
+Fields fields_of(const Json& object) { return Fields(object.get<Fields::Map>()); }
 
 Json json_of(const Measurement& measurement, const Row& row) {
   Json object;
@@ -49,9 +39,9 @@ Json json_of(const Measurement& measurement, const Row& row) {
   };
   for (const auto& [key, member] : figures) put(key, measurement.*member);
   // For other readers: these follow from the rest.
-  put("gflops", row.problem.transform.flops() / measurement.seconds * 1e-9);
-  put("over_floor", measurement.seconds / measurement.floor_seconds);
-  put("over_subject", measurement.seconds / row.measurements.front().seconds);
+  put("gflops", row.gflops(measurement));
+  put("over_floor", measurement.over_floor());
+  put("over_subject", row.over_subject(measurement));
   if (measurement.overwrote_input) object["overwrote_input"] = true;
   if (!measurement.explain.empty()) object["explain"] = measurement.explain;
   return object;
@@ -106,10 +96,10 @@ std::string to_json(const Results& results) {
   Json root;
   root["format"] = format_name;
   root["version"] = format_version;
-  root["machine"] = json_of(results.machine);
-  root["settings"] = json_of(results.settings);
+  root["machine"] = results.machine.entries();
+  root["settings"] = results.settings.entries();
   root["libraries"] = Json::array();
-  for (const auto& library : results.libraries) root["libraries"].push_back(json_of(library));
+  for (const auto& library : results.libraries) root["libraries"].push_back(library.entries());
   Json& problems = root["problems"] = Json::array();
   for (const auto& row : results.rows) {
     Json object;

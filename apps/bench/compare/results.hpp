@@ -35,6 +35,8 @@ struct Measurement {
   double joules = absent;
   bool overwrote_input = false;
   std::string explain = {};
+
+  double over_floor() const { return seconds / floor_seconds; }
 };
 
 struct Row {
@@ -44,6 +46,11 @@ struct Row {
   bool steady = true;
   /// In the order of the libraries.
   std::vector<Measurement> measurements = {};
+
+  double gflops(const Measurement& of) const {
+    return problem.transform.flops() / of.seconds * 1e-9;
+  }
+  double over_subject(const Measurement& of) const { return of.seconds / measurements[0].seconds; }
 };
 
 struct Results {

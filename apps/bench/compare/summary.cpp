@@ -13,7 +13,6 @@ namespace {
 
 using Cells = std::vector<std::string>;
 using RowFigure = std::function<double(const Row&)>;
-using Figure = std::function<double(const Measurement&, const Transform&)>;
 
 /// A peer, or the fastest of several.
 struct Rival {
@@ -136,29 +135,10 @@ class Summary {
   Table over_floor() const {
     Table table = by_group("Time over the floor, geometric means");
     for (std::size_t i = 0; i < results_.libraries.size(); ++i) {
-      table.rows.push_back(group_means(
-          label(i),
-          [&](const Row& row) {
-            return row.measurements[i].seconds / row.measurements[i].floor_seconds;
-          },
-          1));
+      const auto floors = [&](const Row& row) { return row.measurements[i].over_floor(); };
+      table.rows.push_back(group_means(label(i), floors, 1));
     }
     return table;
-  }
-
-  /// Adds a row with a cell for each library, unless none has the figure.
-  void add_cost(Table& table, const std::string& name, const Figure& figure,
-                const std::function<std::string(const std::vector<double>&)>& summarise) const {
-    Cells cells{name};
-    for (std::size_t i = 0; i < results_.libraries.size(); ++i) {
-      const auto found = values([&](const Row& row) {
-        const Measurement& measurement = row.measurements[i];
-        return measurement.status == Status::ok ? figure(measurement, row.problem.transform)
-                                                : absent;
-      });
-      cells.push_back(found.empty() ? "-" : summarise(found));
-    }
-    if (has_figure(cells)) table.rows.push_back(cells);
   }
 
   Table costs() const {
@@ -167,48 +147,45 @@ class Summary {
     using V = const std::vector<double>&;
     Table table{.title = "Planning, memory and accuracy", .header = {""}};
     for (std::size_t i = 0; i < results_.libraries.size(); ++i) table.header.push_back(label(i));
-    const auto median_and_most = [](V v) {
+    // A row with a cell for each library, unless none has the figure.
+    const auto add = [&](const char* name, std::string (*summarise)(V), double (*figure)(M, T)) {
+      Cells cells{name};
+      for (std::size_t i = 0; i < results_.libraries.size(); ++i) {
+        const auto found = values([&](const Row& row) {
+          M m = row.measurements[i];
+          return m.status == Status::ok ? figure(m, row.problem.transform) : absent;
+        });
+        cells.push_back(found.empty() ? "-" : summarise(found));
+      }
+      if (has_figure(cells)) table.rows.push_back(cells);
+    };
+    const auto durations = [](V v) {
       return duration_text(median(v)) + ", " + duration_text(quantile(v, 1));
     };
+    const auto excess = [](V v) {
+      return percent_text(geometric_mean(v) - 1) + ", " + percent_text(quantile(v, 1) - 1);
+    };
     const auto most = [](V v) { return ratio_text(quantile(v, 1)); };
+    const auto mean = [](V v) { return rounded_text(geometric_mean(v)); };
     const auto mean_error = [](V v) { return error_text(geometric_mean(v)); };
     const auto count = [](V v) { return std::to_string(std::ranges::count(v, 1.0)); };
 
-    add_cost(
-        table, "cold plan: median, most", [](M m, T) { return m.cold_plan_seconds; },
-        median_and_most);
-    add_cost(
-        table, "plan from disk: median, most", [](M m, T) { return m.cached_plan_seconds; },
-        median_and_most);
-    add_cost(
-        table, "warm plan: median, most", [](M m, T) { return m.warm_plan_seconds; },
-        median_and_most);
-    add_cost(
-        table, "workspace over the input, most",
-        [](M m, T t) { return m.workspace_bytes / static_cast<double>(t.input().data_bytes()); },
-        most);
-    add_cost(
-        table, "problems whose input was overwritten",
-        [](M m, T) { return m.overwrote_input ? 1 : 0; }, count);
-    add_cost(
-        table, "error in float, geometric mean",
-        [](M m, T t) { return t.is_double ? absent : m.error; }, mean_error);
-    add_cost(
-        table, "error in double, geometric mean",
-        [](M m, T t) { return t.is_double ? m.error : absent; }, mean_error);
-    add_cost(
-        table, "error over the bound, most", [](M m, T t) { return m.error / t.error_bound(); },
-        most);
-    add_cost(
-        table, "GFLOP for a joule, geometric mean",
-        [](M m, T t) { return t.flops() * 1e-9 / m.joules; },
-        [](V v) { return rounded_text(geometric_mean(v)); });
-    add_cost(
-        table, "time added to a bare loop: mean, most",
-        [](M m, T) { return m.seconds / m.bare_seconds; },
-        [](V v) {
-          return percent_text(geometric_mean(v) - 1) + ", " + percent_text(quantile(v, 1) - 1);
-        });
+    add("cold plan: median, most", durations, [](M m, T) { return m.cold_plan_seconds; });
+    add("plan from disk: median, most", durations, [](M m, T) { return m.cached_plan_seconds; });
+    add("warm plan: median, most", durations, [](M m, T) { return m.warm_plan_seconds; });
+    add("workspace over the input, most", most,
+        [](M m, T t) { return m.workspace_bytes / static_cast<double>(t.input().data_bytes()); });
+    add("problems whose input was overwritten", count,
+        [](M m, T) { return m.overwrote_input ? 1.0 : 0.0; });
+    add("error in float, geometric mean", mean_error,
+        [](M m, T t) { return t.is_double ? absent : m.error; });
+    add("error in double, geometric mean", mean_error,
+        [](M m, T t) { return t.is_double ? m.error : absent; });
+    add("error over the bound, most", most, [](M m, T t) { return m.error / t.error_bound(); });
+    add("GFLOP for a joule, geometric mean", mean,
+        [](M m, T t) { return t.flops() * 1e-9 / m.joules; });
+    add("time added to a bare loop: mean, most", excess,
+        [](M m, T) { return m.seconds / m.bare_seconds; });
     return table;
   }
 
@@ -276,14 +253,12 @@ Table detail_table(const Results& results) {
   for (const auto& row : results.rows) {
     for (std::size_t i = 0; i < row.measurements.size(); ++i) {
       const Measurement& m = row.measurements[i];
-      const Transform& transform = row.problem.transform;
       table.rows.push_back(
-          {i == 0 ? row.problem.group : "", i == 0 ? transform.to_string() : "",
+          {i == 0 ? row.problem.group : "", i == 0 ? row.problem.transform.to_string() : "",
            results.libraries[i].text("label"),
            m.status == Status::ok ? duration_text(m.seconds) : status_name(m.status),
-           percent_text(m.spread), rounded_text(transform.flops() / m.seconds * 1e-9),
-           ratio_text(m.seconds / row.measurements[0].seconds),
-           ratio_text(m.seconds / m.floor_seconds), duration_text(m.cold_plan_seconds),
+           percent_text(m.spread), rounded_text(row.gflops(m)), ratio_text(row.over_subject(m)),
+           ratio_text(m.over_floor()), duration_text(m.cold_plan_seconds),
            duration_text(m.cached_plan_seconds), duration_text(m.warm_plan_seconds),
            bytes_text(m.workspace_bytes), bytes_text(m.table_bytes), error_text(m.error),
            m.joules >= 1e-3 ? rounded_text(m.joules * 1e3, "mJ")
@@ -300,10 +275,10 @@ std::string row_text(const Row& row, const std::vector<Fields>& libraries) {
     const Measurement& m = row.measurements[i];
     std::string cell = m.status == Status::ok ? duration_text(m.seconds) : status_name(m.status);
     if (m.status == Status::ok && i == 0) {
-      cell += ", " + rounded_text(transform.flops() / m.seconds * 1e-9, "GFLOP/s") + ", " +
-              ratio_text(m.seconds / m.floor_seconds) + " floors";
+      cell += ", " + rounded_text(row.gflops(m), "GFLOP/s") + ", " + ratio_text(m.over_floor()) +
+              " floors";
     } else if (m.status == Status::ok && row.measurements[0].status == Status::ok) {
-      cell = "x" + ratio_text(m.seconds / row.measurements[0].seconds);
+      cell = "x" + ratio_text(row.over_subject(m));
     }
     if (m.status == Status::ok && m.error > transform.error_bound()) cell += " (inexact)";
     text += fmt::format(" {} {:{}}", libraries[i].text("label"), cell, i == 0 ? 36 : 6);

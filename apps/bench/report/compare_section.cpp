@@ -72,13 +72,7 @@ Table machine_table(const Results& results) {
 Section compare_section(const std::string& name, const Results& results) {
   const std::string subject = results.libraries.front().text("label");
   const auto one = [](double) { return 1.0; };
-  const auto ratio = [](const Row& row, const Measurement& m) {
-    return m.seconds / row.measurements.front().seconds;
-  };
-  const auto speed = [](const Row& row, const Measurement& m) {
-    return row.problem.transform.flops() / m.seconds * 1e-9;
-  };
-  const auto floors = [](const Row&, const Measurement& m) { return m.seconds / m.floor_seconds; };
+  const auto floors = [](const Row&, const Measurement& m) { return m.over_floor(); };
   const auto first_plan = [](const Row&, const Measurement& m) {
     return 1e3 * (std::isnan(m.cold_plan_seconds) ? m.cached_plan_seconds : m.cold_plan_seconds);
   };
@@ -91,10 +85,10 @@ Section compare_section(const std::string& name, const Results& results) {
   section.figures = {
       {"ratio",
        with_guide(scatter(results, 1, "The peer's time over that of " + subject,
-                          {"ratio", Scale::log2}, ratio),
+                          {"ratio", Scale::log2}, &Row::over_subject),
                   "equal", one),
        "Each point is a problem. Below the line, the peer is faster."},
-      {"speed", scatter(results, 0, "Speed", {"GFLOP/s", Scale::log10}, speed),
+      {"speed", scatter(results, 0, "Speed", {"GFLOP/s", Scale::log10}, &Row::gflops),
        "A complex transform counts as 5 N log2 N operations, and a real one as half that."},
       {"floor",
        with_guide(scatter(results, 0, "Time over the floor", {"ratio", Scale::log2}, floors),
