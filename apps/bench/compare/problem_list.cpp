@@ -14,8 +14,6 @@
 namespace wingbeat::bench {
 namespace {
 
-enum class SizeClass { power_of_two, smooth, prime, other };
-
 bool is_prime(Index n) {
   for (Index factor = 2; factor * factor <= n; ++factor) {
     if (n % factor == 0) return false;
@@ -23,24 +21,19 @@ bool is_prime(Index n) {
   return n > 1;
 }
 
-bool is_in(Index n, SizeClass size_class) {
-  if (is_smooth(n, 2)) return size_class == SizeClass::power_of_two;
-  if (is_smooth(n, 7)) return size_class == SizeClass::smooth;
-  if (size_class != SizeClass::prime && size_class != SizeClass::other) return false;
-  return is_prime(n) == (size_class == SizeClass::prime);
-}
-
 /// The length nearest to `target` that is of the same class as `model`.
 Index nearest_like(Index model, double target) {
   if (model == 1) return 1;
   if (is_smooth(model, 2)) return Index{1} << std::max(1L, std::lround(std::log2(target)));
-  const SizeClass size_class = is_smooth(model, 7) ? SizeClass::smooth
-                               : is_prime(model)   ? SizeClass::prime
-                                                   : SizeClass::other;
+  const bool smooth = is_smooth(model, 7);
+  const bool prime = is_prime(model);
+  const auto is_alike = [&](Index n) {
+    return is_smooth(n, 7) ? smooth && !is_smooth(n, 2) : !smooth && is_prime(n) == prime;
+  };
   const Index centre = std::max(2LL, std::llround(target));
   for (Index distance = 0;; ++distance) {
-    if (is_in(centre + distance, size_class)) return centre + distance;
-    if (centre - distance > 1 && is_in(centre - distance, size_class)) return centre - distance;
+    if (is_alike(centre + distance)) return centre + distance;
+    if (centre - distance > 1 && is_alike(centre - distance)) return centre - distance;
   }
 }
 
