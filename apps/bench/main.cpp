@@ -25,10 +25,10 @@ CLI::Option* add_default(CLI::App& app, const std::string& flag, Fields& default
       flag, [&defaults, key](const std::string& value) { defaults.set(key, value); }, help);
 }
 
-void add_library_flags(CLI::App& app, std::vector<std::string>& libraries, Fields& defaults,
-                       double& timeout) {
+void add_library_flags(CLI::App& app, LibraryChoice& choice) {
+  Fields& defaults = choice.defaults;
   app.add_option(
-         "-L,--library", libraries,
+         "-L,--library", choice.names,
          "NAME[:KEY=VALUE]..., several with commas (default: all that run on the device).\n"
          "Names: " +
              join(installed_clients(), ", ") +
@@ -58,13 +58,14 @@ void add_library_flags(CLI::App& app, std::vector<std::string>& libraries, Field
   add_default(app, "--plan_timelimit", defaults, "time_limit",
               "Seconds that a measuring planner may take; -1 is its own default")
       ->check(CLI::Number);
-  app.add_option("--timeout", timeout, "Seconds after which a silent worker counts as hung")
+  app.add_option("--timeout", choice.timeout_seconds,
+                 "Seconds after which a silent worker counts as hung")
       ->check(CLI::PositiveNumber)
       ->capture_default_str();
 }
 
 void add_lifecycle_flags(CLI::App& app, LifecycleOptions& options) {
-  options.defaults.set("threads", std::to_string(system::count_cores()));
+  options.libraries.defaults.set("threads", std::to_string(system::count_cores()));
   app.add_option("-e,--extent", options.extents, "Extents, such as 1024 or 64x64");
   app.add_option("-f,--file", options.extents_files, "Files of extents, one to a line");
   app.add_option("-r,--run-benchmarks", options.filters,
@@ -82,7 +83,7 @@ void add_lifecycle_flags(CLI::App& app, LifecycleOptions& options) {
                  "For the round trip (default: 1e-6 for float, 1e-15 for double)");
   app.add_flag("--resume", options.resume, "Continue an interrupted run");
   app.add_flag("-v,--verbose", options.verbose, "Also print each benchmark's means");
-  add_library_flags(app, options.libraries, options.defaults, options.timeout_seconds);
+  add_library_flags(app, options.libraries);
 }
 
 void add_selection_flags(CLI::App& app, Selection& selection) {
@@ -133,8 +134,8 @@ void add_timing_flags(CLI::App& app, TimingRules& rules) {
 }
 
 void add_compare_flags(CLI::App& app, CompareOptions& options) {
-  options.defaults.set("threads", "1");
-  add_library_flags(app, options.libraries, options.defaults, options.timeout_seconds);
+  options.libraries.defaults.set("threads", "1");
+  add_library_flags(app, options.libraries);
   app.add_flag("--may-overwrite-input", options.may_overwrite_input,
                "Let out-of-place transforms use their input as workspace");
   app.add_option("--cache-dir", options.cache_directory, "Keep compiled kernels here across runs");

@@ -87,8 +87,8 @@ class Comparison {
 
   /// OpenCL on a CPU is left for those who ask: it is slow, and compiles for each problem.
   bool runs_on_device(const Library& library) const {
-    const Fields description = probe(library, options_.timeout_seconds);
-    const std::string device = options_.defaults.text("device", "cpu");
+    const Fields description = probe(library);
+    const std::string device = options_.libraries.defaults.text("device", "cpu");
     const std::string backend = backend_named(device);
     if (!backend.empty()) return description.text("backend") == backend;
     return device == "cpu" ? description.text("backend") == "host"
@@ -96,16 +96,13 @@ class Comparison {
   }
 
   void start_workers() {
-    const bool chosen = !options_.libraries.empty();
-    const auto names = chosen ? options_.libraries : installed_clients();
-    for (const auto& library : parse_libraries(names, options_.defaults)) {
-      if (!chosen && !runs_on_device(library)) continue;
+    for (const auto& library : parse_libraries(options_.libraries)) {
+      if (options_.libraries.names.empty() && !runs_on_device(library)) continue;
       // Apart, or the first plans of one library would warm those of another.
       const fs::path caches = options_.cache_directory.empty()
                                   ? scratch_.path() / std::to_string(workers_.size())
                                   : fs::path(options_.cache_directory);
-      workers_.push_back(
-          std::make_unique<WorkerProcess>(with_caches(library, caches), options_.timeout_seconds));
+      workers_.push_back(std::make_unique<WorkerProcess>(with_caches(library, caches)));
       workers_.back()->launch();
     }
     for (const auto& worker : workers_) {
@@ -169,7 +166,7 @@ class Comparison {
     const system::Stopwatch clock;
     std::atomic<std::size_t> next = 0;
     const auto drain = [&] {
-      WorkerProcess worker(timed.library(), options_.timeout_seconds);
+      WorkerProcess worker(timed.library());
       for (std::size_t i = next++; i < problems_.size() && !is_over_budget(); i = next++) {
         try {
           worker.call("plan", request_for(problems_[i].transform));
@@ -205,8 +202,7 @@ class Comparison {
           library.environment.erase(name);
         }
         cold_workers_[i] = std::make_unique<WorkerProcess>(
-            with_caches(library, scratch_.path() / ("cold" + std::to_string(i))),
-            options_.timeout_seconds);
+            with_caches(library, scratch_.path() / ("cold" + std::to_string(i))));
       }
       try {
         measurement.cold_plan_seconds =

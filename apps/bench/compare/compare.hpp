@@ -13,9 +13,7 @@ namespace wingbeat::bench {
 struct CompareOptions {
   Selection selection;
   /// By default, every client that runs on the device.
-  std::vector<std::string> libraries;
-  /// Options for each library that does not set its own.
-  Fields defaults;
+  LibraryChoice libraries;
   bool may_overwrite_input = false;
   TimingRules timing;
   SummaryOptions summary;
@@ -27,7 +25,6 @@ struct CompareOptions {
   /// Where first plans are not cold, every nth problem is also planned with empty caches.
   std::size_t cold_every = 0;
 
-  double timeout_seconds = 600;
   /// No problem starts after this long.
   std::optional<double> budget_seconds;
   std::string output = "compare.json";

@@ -101,13 +101,13 @@ std::vector<std::string> installed_clients() {
   return names;
 }
 
-std::vector<Library> parse_libraries(const std::vector<std::string>& specifications,
-                                     const Fields& defaults) {
+std::vector<Library> parse_libraries(const LibraryChoice& choice) {
   std::vector<Library> libraries;
   std::set<std::string> labels;
-  for (const auto& specification : specifications) {
+  for (const auto& specification : choice.names.empty() ? installed_clients() : choice.names) {
     Library library = parse_library(specification);
-    library.options.add_defaults(defaults);
+    library.options.add_defaults(choice.defaults);
+    library.timeout_seconds = choice.timeout_seconds;
     const std::string stem = library.label;
     for (int copy = 2; !labels.insert(library.label).second; ++copy) {
       library.label = stem + "-" + std::to_string(copy);

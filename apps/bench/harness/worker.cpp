@@ -46,9 +46,6 @@ pid_t spawn(const Library& library, int socket) {
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(Library library, double timeout_seconds)
-    : library_(std::move(library)), timeout_seconds_(timeout_seconds) {}
-
 WorkerProcess::~WorkerProcess() {
   if (process_ > 0) reap();
 }
@@ -60,7 +57,7 @@ void WorkerProcess::launch() {
     throw std::system_error(errno, std::generic_category(), "socketpair");
   }
   channel_ = std::make_unique<WorkerChannel>(ends[0]);
-  const WorkerChannel far_end(ends[1]);
+  const system::Descriptor far_end(ends[1]);
   process_ = spawn(library_, ends[1]);
   if (process_ < 0) throw std::system_error(errno, std::generic_category(), "fork");
   channel_->send(Fields(library_.options).set("op", "open"));
@@ -94,7 +91,7 @@ Fields WorkerProcess::call(const std::string& op, Fields request) {
 }
 
 Fields WorkerProcess::receive() {
-  const auto answer = channel_->receive(timeout_seconds_);
+  const auto answer = channel_->receive(library_.timeout_seconds);
   if (!answer) {
     const bool hung = !channel_->is_closed();
     const std::string ending = reap();
@@ -135,9 +132,9 @@ std::string WorkerProcess::reap() {
   return "the worker exited with status " + std::to_string(WEXITSTATUS(status));
 }
 
-Fields probe(Library library, double timeout_seconds) {
+Fields probe(Library library) {
   library.silent = true;
-  return WorkerProcess(std::move(library), timeout_seconds).description();
+  return WorkerProcess(std::move(library)).description();
 }
 
 Fields request_for(const Transform& transform) {

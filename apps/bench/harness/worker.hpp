@@ -28,7 +28,7 @@ class WorkerError : public std::runtime_error {
 /// The process ends with the thread that started it.
 class WorkerProcess {
  public:
-  WorkerProcess(Library library, double timeout_seconds);
+  explicit WorkerProcess(Library library) : library_(std::move(library)) {}
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess();
@@ -53,7 +53,6 @@ class WorkerProcess {
   std::string reap();
 
   Library library_;
-  double timeout_seconds_;
   pid_t process_ = -1;
   bool is_open_ = false;
   bool pauses_ = false;
@@ -62,7 +61,7 @@ class WorkerProcess {
 };
 
 /// The description of a library, from a worker that is started quietly for this alone.
-Fields probe(Library library, double timeout_seconds);
+Fields probe(Library library);
 
 /// The fields that name a transform in a request.
 Fields request_for(const Transform& transform);

@@ -32,11 +32,6 @@ std::vector<Transform> all_benchmarks(const LifecycleOptions& options) {
   return benchmarks_for(shapes);
 }
 
-std::vector<Library> libraries_of(const LifecycleOptions& options) {
-  return parse_libraries(options.libraries.empty() ? installed_clients() : options.libraries,
-                         options.defaults);
-}
-
 /// A library, and the benchmarks that the filter selects for it.
 struct Suite {
   Library library;
@@ -47,17 +42,17 @@ struct Suite {
 
 std::vector<Suite> choose_suites(const LifecycleOptions& options) {
   const auto benchmarks = all_benchmarks(options);
-  const std::string device = options.defaults.text("device");
+  const std::string device = options.libraries.defaults.text("device");
   const std::string backend = backend_named(device);
   std::vector<Suite> suites;
-  for (const auto& library : libraries_of(options)) {
-    const Fields description = probe(library, options.timeout_seconds);
+  for (const auto& library : parse_libraries(options.libraries)) {
+    const Fields description = probe(library);
     const bool is_available = !description.has("error");
     const bool is_elsewhere =
         !backend.empty()
             ? description.text("backend") != backend
             : !device.empty() && (description.text("device_type") == "cpu") != (device == "cpu");
-    if (options.libraries.empty() && (!is_available || is_elsewhere)) continue;
+    if (options.libraries.names.empty() && (!is_available || is_elsewhere)) continue;
     if (!is_available) {
       std::fprintf(stderr, "wingbeat-bench: %s is not available: %s\n", library.label.c_str(),
                    description.text("error").c_str());
@@ -144,7 +139,7 @@ class SuiteRun {
   SuiteRun(const Suite& suite, const LifecycleOptions& options, const fs::path& output)
       : suite_(suite),
         options_(options),
-        worker_(suite.library, options.timeout_seconds),
+        worker_(suite.library),
         output_(output),
         journal_(output.string() + "~") {
     if (!worker_.is_available()) throw std::runtime_error(worker_.description().text("error"));
@@ -300,8 +295,8 @@ void list_benchmarks(const LifecycleOptions& options) {
 }
 
 void list_devices(const LifecycleOptions& options) {
-  for (const auto& library : libraries_of(options)) {
-    WorkerProcess worker(library, options.timeout_seconds);
+  for (const auto& library : parse_libraries(options.libraries)) {
+    WorkerProcess worker(library);
     const Fields& client = worker.description();
     if (!worker.is_available()) {
       std::printf("%s: not available: %s\n", library.label.c_str(), client.text("error").c_str());

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/common/fields.hpp"
+#include "bench/harness/library.hpp"
 
 namespace wingbeat::bench {
 
@@ -12,14 +12,11 @@ struct LifecycleOptions {
   std::vector<std::string> extents_files;
   std::vector<std::string> filters;
   /// By default, every client that runs on the device.
-  std::vector<std::string> libraries;
-  /// Options for each library that does not set its own.
-  Fields defaults;
+  LibraryChoice libraries;
   int warmups = 2;
   int runs = 10;
   /// A negative bound means 1e-6 for float and 1e-15 for double.
   double error_bound = -1;
-  double timeout_seconds = 600;
   std::string output = "result.csv";
   std::string tag;
   bool resume = false;
