@@ -56,8 +56,6 @@ class DirectPlan final : public ClientPlan {
 
 class FaultyClient final : public Client {
  public:
-  Backend& backend() override { return *backend_; }
-
   Fields describe() const override {
     Fields description;
     description.set("library", "Direct").set("version", "1");
@@ -79,9 +77,6 @@ class FaultyClient final : public Client {
     }
     return std::make_unique<DirectPlan<float>>(transform, input, output, fault);
   }
-
- private:
-  std::unique_ptr<Backend> backend_ = make_host_backend();
 };
 
 }  // namespace

@@ -103,7 +103,6 @@ class DuccClient final : public Client {
     own(PyRun_String(glue, Py_file_input, names, names));
   }
 
-  Backend& backend() override { return *backend_; }
   bool knows_layouts() const override { return true; }
 
   Fields describe() const override {
@@ -137,7 +136,6 @@ class DuccClient final : public Client {
   }
 
  private:
-  std::unique_ptr<Backend> backend_ = make_host_backend();
   int threads_;
   PyObject* module_ = nullptr;
 };

@@ -167,7 +167,6 @@ class FftwClient final : public Client {
     doubles_.save();
   }
 
-  Backend& backend() override { return *backend_; }
   bool knows_layouts() const override { return true; }
 
   Fields describe() const override {
@@ -201,7 +200,6 @@ class FftwClient final : public Client {
   }
 
  private:
-  std::unique_ptr<Backend> backend_ = make_host_backend();
   Fields options_;
   unsigned flags_;
   Planner<float> floats_;

@@ -228,7 +228,6 @@ class IppClient final : public Client {
     check(ippSetCpuFeatures(ippGetEnabledCpuFeatures() & ~avx512));
   }
 
-  Backend& backend() override { return *backend_; }
   bool knows_layouts() const override { return true; }
 
   Fields describe() const override {
@@ -259,9 +258,6 @@ class IppClient final : public Client {
     const Request request{transform, input, output};
     return is_image ? plan_images(request, axes[0], axes[1].length) : plan_lines(request);
   }
-
- private:
-  std::unique_ptr<Backend> backend_ = make_host_backend();
 };
 
 }  // namespace

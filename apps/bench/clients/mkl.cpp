@@ -115,7 +115,6 @@ class MklClient final : public Client {
     mkl_set_num_threads(threads_);
   }
 
-  Backend& backend() override { return *backend_; }
   bool knows_layouts() const override { return true; }
 
   Fields describe() const override {
@@ -137,7 +136,6 @@ class MklClient final : public Client {
   }
 
  private:
-  std::unique_ptr<Backend> backend_ = make_host_backend();
   int threads_;
 };
 

@@ -106,29 +106,26 @@ class WingbeatClient final : public Client {
     auto cuda = std::make_unique<CudaBackend>(options);
     options_.device = Device::cuda(cuda->device());
     stream_ = cuda->stream();
-    backend_ = std::move(cuda);
-    description_.set("disk_cache", "1");
+    gpu_ = std::move(cuda);
 #elif defined(WINGBEAT_BENCH_HIP)
     auto hip = std::make_unique<HipBackend>(options);
     options_.device = hip->device();
     stream_ = hip->stream();
-    backend_ = std::move(hip);
-    description_.set("disk_cache", "1");
+    gpu_ = std::move(hip);
 #elif defined(WINGBEAT_BENCH_OPENCL)
     auto own = std::make_unique<OpenClBackend>(options);
     queue_.emplace(own->handles().queue);
-    backend_ = std::move(own);
-    description_.set("disk_cache", "1");
+    gpu_ = std::move(own);
 #else
     if (options.has("isa")) setenv("WINGBEAT_ISA", options.text("isa").c_str(), 1);
     options_.threads = static_cast<int>(options.integer("threads", 1));
-    backend_ = make_host_backend();
     description_.set("threads", std::to_string(options_.threads))
         .set("instruction_set", devices().front().architecture);
 #endif
+    if (gpu_) description_.set("disk_cache", "1");
   }
 
-  Backend& backend() override { return *backend_; }
+  Backend& backend() override { return gpu_ ? *gpu_ : host_backend(); }
   bool knows_layouts() const override { return true; }
   Fields describe() const override { return description_; }
 
@@ -143,7 +140,7 @@ class WingbeatClient final : public Client {
   }
 
  private:
-  std::unique_ptr<Backend> backend_;
+  std::unique_ptr<Backend> gpu_;
 #ifdef WINGBEAT_BENCH_OPENCL
   std::optional<opencl::Queue> queue_;
 #endif

@@ -1,7 +1,6 @@
 #include "bench/common/machine.hpp"
 
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #include <fstream>
 
@@ -32,11 +31,6 @@ std::string vector_extensions() {
 
 }  // namespace
 
-std::size_t host_memory_bytes() {
-  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) *
-         static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-}
-
 std::string processor_name() {
   std::string name = cpuinfo("model name");
   if (name.empty()) return "unnamed processor";
@@ -55,7 +49,7 @@ Fields describe_machine() {
       .set("processor", processor_name())
       .set("vector_extensions", vector_extensions())
       .set("cores", std::to_string(system::count_cores()))
-      .set("memory_bytes", std::to_string(host_memory_bytes()));
+      .set("memory_bytes", std::to_string(system::physical_memory_bytes()));
   return machine;
 }
 

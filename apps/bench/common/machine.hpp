@@ -1,15 +1,14 @@
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <string>
 
 #include "bench/common/fields.hpp"
 #include "system/cores.hpp"
+#include "system/memory.hpp"
 
 namespace wingbeat::bench {
 
-std::size_t host_memory_bytes();
 std::string processor_name();
 
 /// The host's name, processor, vector extensions, cores, memory and system.

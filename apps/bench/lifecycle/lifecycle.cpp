@@ -88,7 +88,7 @@ std::vector<std::string> device_cells(const Fields& client) {
     add("Multiprocessors", client.text("multiprocessors"));
     add("Memory [MiB]", client.text("memory_mib"));
     add("MemoryFree [MiB]", client.text("free_memory_mib"));
-    add("HostMemory [MiB]", std::to_string(host_memory_bytes() >> 20U));
+    add("HostMemory [MiB]", std::to_string(system::physical_memory_bytes() >> 20U));
     add("ECC enabled", client.text("ecc"));
     add("MemClock [MHz]", client.text("memory_clock_mhz"));
     add("GPUClock [MHz]", client.text("clock_mhz"));
@@ -99,7 +99,7 @@ std::vector<std::string> device_cells(const Fields& client) {
   }
   add("SupportedThreads", std::to_string(system::count_cores()));
   add("UsedThreads", client.text("threads", "1"));
-  add("TotalMemory", std::to_string(host_memory_bytes()));
+  add("TotalMemory", std::to_string(system::physical_memory_bytes()));
   add("PlanRigor", client.text("rigor", "none"));
   add("PlanTimeLimit [s]", client.text("time_limit", "None"));
   add("Device", client.text("device"));

@@ -77,7 +77,7 @@ class HostBackend final : public Backend {
   void* allocate(std::size_t bytes) override {
     // On a page boundary, so that every library meets the same cache sets.
     constexpr std::size_t page = 4096;
-    void* data = bytes > host_memory_bytes()
+    void* data = bytes > system::physical_memory_bytes()
                      ? nullptr
                      : std::aligned_alloc(page, (bytes + page - 1) / page * page);
     if (data == nullptr) {
@@ -157,7 +157,10 @@ std::vector<double> Backend::gather(const void* buffer, const Array& array,
   return gather_host(staging_.data(), array, offsets);
 }
 
-std::unique_ptr<Backend> make_host_backend() { return std::make_unique<HostBackend>(); }
+Backend& host_backend() {
+  static HostBackend host;
+  return host;
+}
 
 void* Buffer::reserve(std::size_t bytes) {
   if (bytes > bytes_) {

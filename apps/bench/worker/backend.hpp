@@ -62,7 +62,7 @@ class Backend {
 };
 
 /// Main memory and the calling thread.
-std::unique_ptr<Backend> make_host_backend();
+Backend& host_backend();
 
 /// Memory of a backend that grows when it must, so that a run of problems allocates seldom.
 class Buffer {

@@ -54,7 +54,7 @@ class Client {
   Client& operator=(const Client&) = delete;
   virtual ~Client() = default;
 
-  virtual Backend& backend() = 0;
+  virtual Backend& backend() { return host_backend(); }
 
   /// `library` (its name in the CSV), `version` and `file`; and where they apply `instruction_set`,
   /// `rigor`, `threads`, `wisdom`, and `disk_cache` for a library that keeps compiled kernels.

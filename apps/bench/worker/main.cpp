@@ -11,16 +11,15 @@
 #include "bench/worker/client.hpp"
 #include "bench/worker/round_trip.hpp"
 #include "bench/worker/steady_state.hpp"
+#include "system/libraries.hpp"
 
 namespace wingbeat::bench {
 
 std::string library_file(const char* symbol) {
-  Dl_info info{};
-  void* address = dlsym(RTLD_DEFAULT, symbol);
-  if (address == nullptr || dladdr(address, &info) == 0) return "";
+  const std::string file = system::file_of(dlsym(RTLD_DEFAULT, symbol));
   std::error_code error;
-  const auto path = std::filesystem::canonical(info.dli_fname, error);
-  return error ? info.dli_fname : path.string();
+  const auto path = std::filesystem::canonical(file, error);
+  return error ? file : path.string();
 }
 
 std::vector<std::pair<Index, Index>> loop_offsets(const Transform& transform,

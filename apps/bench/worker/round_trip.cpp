@@ -95,7 +95,7 @@ Fields round_trip(Client& client, const Transform& forward, double error_bound) 
   if (client.backend().describe().text("device_type") == "cpu") {
     bytes += array.bytes() + (forward.in_place ? 0 : forward.output().bytes());
   }
-  if (bytes > host_memory_bytes() / 10 * 9) {
+  if (bytes > system::physical_memory_bytes() / 10 * 9) {
     throw std::runtime_error("Not enough host memory for " + std::to_string(bytes) + " bytes");
   }
   std::vector<std::byte> host(array.bytes());
