@@ -35,9 +35,7 @@ Cells split_cells(std::string_view line) {
 
 Cells header_cells() {
   Cells names(key_columns.begin(), key_columns.end());
-  for (std::size_t column = 0; column < column_count; ++column) {
-    names.emplace_back(column_name(column));
-  }
+  names.insert(names.end(), column_names.begin(), column_names.end());
   return names;
 }
 
@@ -91,16 +89,6 @@ void parse_line(RunFile& file, std::size_t index, std::string_view line) {
 }
 
 }  // namespace
-
-const char* column_name(std::size_t column) {
-  constexpr std::array<const char*, column_count> names{
-      "Time_Allocation [ms]",      "Time_PlanInitFwd [ms]",   "Time_PlanInitInv [ms]",
-      "Time_Upload [ms]",          "Time_FFT [ms]",           "Time_iFFT [ms]",
-      "Time_Download [ms]",        "Time_PlanDestroy [ms]",   "Time_Total [ms]",
-      "Size_DeviceBuffer [bytes]", "Size_DevicePlan [bytes]", "Size_DeviceTransfer [bytes]",
-      "Error_StandardDeviation",   "Error_Mismatches"};
-  return names.at(column);
-}
 
 Fields RunFile::context_fields() const {
   const Cells cells = split_cells(context);

@@ -6,31 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "bench/common/columns.hpp"
 #include "bench/common/fields.hpp"
 #include "bench/common/transform.hpp"
 
 namespace wingbeat::bench {
-
-/// The measured columns, in their order.
-enum Column : std::size_t {
-  time_allocation,
-  time_plan_forward,
-  time_plan_inverse,
-  time_upload,
-  time_forward,
-  time_inverse,
-  time_download,
-  time_destroy,
-  time_total,
-  size_buffer,
-  size_plan,
-  size_transfer,
-  error_deviation,
-  error_mismatches,
-  column_count,
-};
-
-const char* column_name(std::size_t column);
 
 struct CsvRow {
   std::string library;

@@ -227,7 +227,7 @@ class SuiteRun {
       const Fields answer =
           worker_.call("round_trip", request_for(run.transform).set_number("error_bound", bound));
       for (std::size_t column = 0; column < column_count; ++column) {
-        run.values[column] = answer.number(column_name(column));
+        run.values[column] = answer.number(column_names[column]);
       }
       if (!(run.values[error_deviation] <= bound)) {
         run.outcome = "mismatches=" + csv_number(run.values[error_mismatches]) +
@@ -251,7 +251,7 @@ class SuiteRun {
     std::string text = ": " + duration_text(means[time_forward] * 1e-3) + " forward, " +
                        duration_text(means[time_total] * 1e-3) + " in all";
     for (std::size_t column = 0; column < column_count && options_.verbose; ++column) {
-      text += std::string("\n    ") + column_name(column) + ": " + csv_number(means[column]);
+      text += std::string("\n    ") + column_names[column] + ": " + csv_number(means[column]);
     }
     return text;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bench/common/columns.hpp"
 #include "bench/common/machine.hpp"
 
 namespace wingbeat::bench {
@@ -29,15 +30,15 @@ std::size_t joint_bytes(const Footprint& a, const Footprint& b) {
 Fields run_steps(Client& client, const Transform& forward, void* host) {
   Fields row;
   Backend& backend = client.backend();
-  const auto on_host_clock = [&](const char* column, const auto& step) {
+  const auto on_host_clock = [&](Column column, const auto& step) {
     const system::Stopwatch clock;
     step();
-    row.set_number(column, clock.seconds() * 1e3);
+    row.set_number(column_names[column], clock.seconds() * 1e3);
   };
-  const auto on_device_clock = [&](const char* column, const auto& step) {
+  const auto on_device_clock = [&](Column column, const auto& step) {
     backend.start_timer();
     step();
-    row.set_number(column, backend.stop_timer() * 1e3);
+    row.set_number(column_names[column], backend.stop_timer() * 1e3);
   };
 
   const std::size_t signal_bytes = forward.input().bytes();
@@ -52,16 +53,16 @@ Fields run_steps(Client& client, const Transform& forward, void* host) {
   void* middle = nullptr;
   std::size_t plan_bytes = 0;
 
-  on_host_clock("Time_Total [ms]", [&] {
-    on_host_clock("Time_Allocation [ms]", [&] {
+  on_host_clock(time_total, [&] {
+    on_host_clock(time_allocation, [&] {
       signal.reserve(signal_bytes);
       middle = forward.in_place ? signal.data() : spectrum.reserve(spectrum_bytes);
     });
-    on_host_clock("Time_PlanInitFwd [ms]", [&] {
+    on_host_clock(time_plan_forward, [&] {
       there = client.plan(forward, signal.data(), middle);
       workspace.reserve(there->workspace_bytes());
     });
-    on_host_clock("Time_PlanInitInv [ms]", [&] {
+    on_host_clock(time_plan_inverse, [&] {
       back = client.plan(inverse, middle, signal.data());
       workspace.reserve(back->workspace_bytes());
       for (ClientPlan* plan : {there.get(), back.get()}) {
@@ -69,21 +70,20 @@ Fields run_steps(Client& client, const Transform& forward, void* host) {
       }
     });
     plan_bytes = joint_bytes(there->footprint(), back->footprint());
-    on_device_clock("Time_Upload [ms]", [&] { backend.upload(signal.data(), host, signal_bytes); });
-    on_device_clock("Time_FFT [ms]", [&] { there->execute(); });
-    on_device_clock("Time_iFFT [ms]", [&] { back->execute(); });
-    on_device_clock("Time_Download [ms]",
-                    [&] { backend.download(host, signal.data(), signal_bytes); });
-    on_host_clock("Time_PlanDestroy [ms]", [&] {
+    on_device_clock(time_upload, [&] { backend.upload(signal.data(), host, signal_bytes); });
+    on_device_clock(time_forward, [&] { there->execute(); });
+    on_device_clock(time_inverse, [&] { back->execute(); });
+    on_device_clock(time_download, [&] { backend.download(host, signal.data(), signal_bytes); });
+    on_host_clock(time_destroy, [&] {
       there.reset();
       back.reset();
       for (Buffer* buffer : {&signal, &spectrum, &workspace}) buffer->clear();
     });
   });
   return row
-      .set_number("Size_DeviceBuffer [bytes]", static_cast<double>(signal_bytes + spectrum_bytes))
-      .set_number("Size_DevicePlan [bytes]", static_cast<double>(plan_bytes))
-      .set_number("Size_DeviceTransfer [bytes]", static_cast<double>(signal_bytes));
+      .set_number(column_names[size_buffer], static_cast<double>(signal_bytes + spectrum_bytes))
+      .set_number(column_names[size_plan], static_cast<double>(plan_bytes))
+      .set_number(column_names[size_transfer], static_cast<double>(signal_bytes));
 }
 
 }  // namespace
@@ -112,8 +112,8 @@ Fields round_trip(Client& client, const Transform& forward, double error_bound) 
     squares += difference * difference;
     if (!(std::abs(difference) <= error_bound)) ++mismatches;
   });
-  return row.set_number("Error_StandardDeviation", std::sqrt(squares / std::max(n - 1, 1.0)))
-      .set_number("Error_Mismatches", mismatches);
+  return row.set_number(column_names[error_deviation], std::sqrt(squares / std::max(n - 1, 1.0)))
+      .set_number(column_names[error_mismatches], mismatches);
 }
 
 }  // namespace wingbeat::bench
