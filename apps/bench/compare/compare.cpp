@@ -4,10 +4,10 @@
 #include <atomic>
 #include <cstdio>
 #include <ctime>
-#include <thread>
 
 #include "bench/common/files.hpp"
 #include "bench/common/machine.hpp"
+#include "bench/common/tasks.hpp"
 #include "bench/harness/progress.hpp"
 
 namespace wingbeat::bench {
@@ -165,7 +165,8 @@ class Comparison {
     if (!is_preplanned(timed)) return;
     const system::Stopwatch clock;
     std::atomic<std::size_t> next = 0;
-    const auto drain = [&] {
+    const Index processes = std::min<Index>(options_.preplan, std::ssize(problems_));
+    run_tasks(processes, processes, [&](Index) {
       WorkerProcess worker(timed.library());
       for (std::size_t i = next++; i < problems_.size() && !is_over_budget(); i = next++) {
         try {
@@ -174,13 +175,7 @@ class Comparison {
           // The timed worker will meet the same fault, and it is recorded then.
         }
       }
-    };
-    {
-      std::vector<std::jthread> threads;
-      const auto count = std::min(static_cast<std::size_t>(options_.preplan), problems_.size());
-      threads.reserve(count);
-      for (std::size_t i = 0; i < count; ++i) threads.emplace_back(drain);
-    }
+    });
     print("Planned ahead for " + timed.library().label + " in " + duration_text(clock.seconds()) +
           ".\n");
   }

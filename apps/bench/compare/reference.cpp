@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cmath>
 #include <numbers>
 #include <random>
-#include <thread>
 
 #include "bench/common/statistics.hpp"
+#include "bench/common/tasks.hpp"
 
 namespace wingbeat::bench {
 namespace {
@@ -179,17 +178,6 @@ void direct_transform(std::vector<Wide<T>>& data, const Triple& shape, bool inve
     }
     data = std::move(result);
   }
-}
-
-template <class Task>
-void run_tasks(Index count, Index threads, const Task& task) {
-  std::atomic<Index> next = 0;
-  const auto drain = [&] {
-    for (Index i = next++; i < count; i = next++) task(i);
-  };
-  std::vector<std::jthread> helpers;
-  for (Index i = 1; i < std::min(threads, count); ++i) helpers.emplace_back(drain);
-  drain();
 }
 
 /// Calls `found(array, bin, re, im)` for each sampled bin.

@@ -4,10 +4,11 @@
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
-#include <future>
+#include <numeric>
 #include <stdexcept>
 
 #include "bench/common/machine.hpp"
+#include "bench/common/tasks.hpp"
 
 namespace wingbeat::bench {
 namespace {
@@ -19,7 +20,8 @@ template <class Work>
 double sum_over_runs(const Array& array, int threads, const Work& work) {
   const Index columns = array.columns();
   const Index elements = array.rows() * columns;
-  const auto sum_of_part = [&](int part) {
+  std::vector<double> sums(static_cast<std::size_t>(threads));
+  run_tasks(threads, threads, [&](Index part) {
     const Index first = elements * part / threads;
     const Index end = elements * (part + 1) / threads;
     double sum = 0;
@@ -27,14 +29,9 @@ double sum_over_runs(const Array& array, int threads, const Work& work) {
       sum += work(row, std::max<Index>(first - row * columns, 0),
                   std::min(end - row * columns, columns));
     }
-    return sum;
-  };
-  std::vector<std::future<double>> others;
-  for (int part = 1; part < threads; ++part)
-    others.push_back(std::async(std::launch::async, sum_of_part, part));
-  double sum = sum_of_part(0);
-  for (std::future<double>& other : others) sum += other.get();
-  return sum;
+    sums[part] = sum;
+  });
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
 void fill_host(void* data, const Array& array, int threads = 1) {
