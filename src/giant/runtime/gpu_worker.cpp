@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 #include <wingbeat/error.hpp>
 
@@ -68,28 +69,11 @@ class GpuWorker final : public Worker {
   }
 
   void load(int lane, const Transfer& transfer, std::byte* buffer) override {
-    const auto bytes = static_cast<std::size_t>(transfer.buffer_bytes);
-    std::byte* const staged = is_direct(transfer) ? nullptr : staging(lane);
-    std::unique_lock turn(upload_.turn);
-    if (staged != nullptr) {
-      gpu_.copy_to_device(buffer, staged, bytes, upload_.stream());
-    } else {
-      if (!transfer.full) gpu_.zero(buffer, bytes, upload_.stream());
-      copy_rows(transfer, buffer, true, upload_.stream());
-    }
-    upload_.finish(turn);
+    copy(lane, transfer, buffer, true);
   }
 
   void store(int lane, const Transfer& transfer, std::byte* buffer) override {
-    const auto bytes = static_cast<std::size_t>(transfer.buffer_bytes);
-    std::byte* const staged = is_direct(transfer) ? nullptr : staging(lane);
-    std::unique_lock turn(download_.turn);
-    if (staged != nullptr) {
-      gpu_.copy_to_host(staged, buffer, bytes, download_.stream());
-    } else {
-      copy_rows(transfer, buffer, false, download_.stream());
-    }
-    download_.finish(turn);
+    copy(lane, transfer, buffer, false);
   }
 
   void after_store(int lane, const Transfer& transfer) override {
@@ -99,18 +83,11 @@ class GpuWorker final : public Worker {
   void apply(const gpu::PointwiseArguments& work) override {
     constexpr int elements_per_thread = 4;
     const Extent blocks = core::ceil_div(work.elements, block_threads * elements_per_thread);
-    gpu_.launch(pointwise_, {blocks, block_threads}, &work, sizeof work, compute_.stream());
+    gpu_.launch(pointwise_, {blocks, block_threads}, &work, sizeof work, stream());
   }
 
-  void execute(const Plan& plan, std::byte* input, std::byte* output,
-               std::span<std::byte> workspace) override {
-    const ElementType type = plan.problem().input_type();
-    const Extent size = plan.problem().input_size();
-    plan.execute({input, type, size, MemorySpace::device},
-                 {output, type, size, MemorySpace::device}, {compute_.stream(), workspace});
-  }
-
-  void finish(int /*lane*/, std::unique_lock<std::mutex>& turn) override { compute_.finish(turn); }
+  Stream stream() const override { return compute_.stream(); }
+  void finish(std::unique_lock<std::mutex>& turn) override { compute_.finish(turn); }
 
   bool is_direct(const Transfer& transfer) const {
     using Kind = gpu::Residence::Kind;
@@ -125,24 +102,27 @@ class GpuWorker final : public Worker {
            gpu_.residence(store.memory + store.bytes - 1).kind == Kind::pinned;
   }
 
-  void copy_rows(const Transfer& transfer, std::byte* buffer, bool to_device, Stream stream) const {
+  void copy(int lane, const Transfer& transfer, std::byte* buffer, bool to_device) {
     const auto size = [](Extent bytes) { return static_cast<std::size_t>(bytes); };
-    for (const Rows& rows : transfer.rows) {
-      std::byte* host = transfer.store.memory + rows.in_store;
-      std::byte* device = buffer + rows.in_buffer;
-      gpu::Copy copy{true,
-                     device,
-                     host,
-                     size(rows.length),
-                     size(rows.count),
-                     size(rows.buffer_pitch),
-                     size(rows.store_pitch)};
-      if (!to_device) {
-        copy = {
-            false, host, device, copy.row_bytes, copy.rows, copy.source_pitch, copy.target_pitch};
-      }
-      gpu_.copy(copy, stream);
+    SharedStream& link = to_device ? upload_ : download_;
+    const auto copy_rows = [&](std::byte* host, const Rows& rows) {
+      std::pair target(buffer + rows.in_buffer, size(rows.buffer_pitch));
+      std::pair source(host + rows.in_store, size(rows.store_pitch));
+      if (!to_device) std::swap(target, source);
+      gpu_.copy({to_device, target.first, source.first, size(rows.length), size(rows.count),
+                 target.second, source.second},
+                link.stream());
+    };
+    std::byte* const staged = is_direct(transfer) ? nullptr : staging(lane);
+    std::unique_lock turn(link.turn);
+    if (staged != nullptr) {
+      copy_rows(staged, {.length = transfer.buffer_bytes});
+    } else {
+      if (to_device && !transfer.full)
+        gpu_.zero(buffer, size(transfer.buffer_bytes), link.stream());
+      for (const Rows& rows : transfer.rows) copy_rows(transfer.store.memory, rows);
     }
+    link.finish(turn);
   }
 
   std::byte* staging(int lane) {

@@ -28,14 +28,6 @@ class CpuWorker final : public Worker {
   void apply(const gpu::PointwiseArguments& work) override {
     apply_on_host(work, schedule().precision, threads_);
   }
-  void execute(const Plan& plan, std::byte* input, std::byte* output,
-               std::span<std::byte> workspace) override {
-    const ElementType type = plan.problem().input_type();
-    const Extent size = plan.problem().input_size();
-    plan.execute({input, type, size, MemorySpace::host}, {output, type, size, MemorySpace::host},
-                 {.workspace = workspace});
-  }
-  void finish(int /*lane*/, std::unique_lock<std::mutex>& /*turn*/) override {}
 
   TileIo& io_;
   int threads_;
@@ -46,19 +38,18 @@ class CpuWorker final : public Worker {
 
 DevicePlans::DevicePlans(const Schedule& schedule, const PlanOptions& options, int slot_count)
     : device(options.device), slots(slot_count) {
-  const auto plan = [&](const Problem& problem) {
-    Plan made(problem, options);
+  const auto add_plan = [&](const Problem& problem) {
+    const Plan& made = of_trip.back().emplace_back(problem, options);
     workspace_bytes = std::max(workspace_bytes, made.workspace_bytes());
     table_bytes += made.table_bytes();
-    return made;
   };
   for (const Trip& trip : schedule.trips) {
     const Problem problem = tile_problem(trip, schedule.precision);
     of_trip.emplace_back();
-    if (!problem.axes().empty()) of_trip.back().push_back(plan(problem));
-    // A trip that convolves reverses no digits, so its tile lies alike at both tile.
-    if (trip.convolves() && !problem.axes().empty())
-      of_trip.back().push_back(plan(problem.inverse()));
+    if (problem.axes().empty()) continue;
+    add_plan(problem);
+    // A trip that convolves reverses no digits, so its tile lies alike at both ends.
+    if (trip.convolves()) add_plan(problem.inverse());
   }
   if (!bridge::works_on_host(device)) load_gpu_kernel(*this, schedule.precision);
 }
@@ -100,7 +91,7 @@ void Worker::process(int lane, std::size_t trip, const TileTransfers& tile) {
       before_load(lane, tile.loads[1]);
       load(lane, tile.loads[1], slot.partner);
     }
-    compute(lane, slot, trip, tile.range);
+    compute(slot, trip, tile.range);
     store(lane, tile.stores[0], slot.tile);
     if (tile.stores.size() > 1) {
       after_store(lane, tile.stores[0]);
@@ -121,7 +112,7 @@ void Worker::process(int lane, std::size_t trip, const TileTransfers& tile) {
 }
 
 // A step that cannot work in place writes the spare buffer, which then becomes the slot's.
-void Worker::compute(int lane, Slot& slot, std::size_t index, const TileRange& tile) {
+void Worker::compute(Slot& slot, std::size_t index, const TileRange& tile) {
   using Type = Operator::Type;
   const Trip& trip = schedule_.trips[index];
   std::byte*& data = slot.tile;
@@ -138,8 +129,12 @@ void Worker::compute(int lane, Slot& slot, std::size_t index, const TileRange& t
   };
   const auto transform = [&](std::size_t which) {
     if (which >= plans_.of_trip[index].size()) return;
+    const Plan& plan = plans_.of_trip[index][which];
+    const ElementType type = plan.problem().input_type();
+    const Extent size = plan.problem().input_size();
+    const MemorySpace space = plans_.gpu ? MemorySpace::device : MemorySpace::host;
     std::swap(data, spare_);
-    execute(plans_.of_trip[index][which], spare_, data, workspace_);
+    plan.execute({spare_, type, size, space}, {data, type, size, space}, {stream(), workspace_});
   };
 
   std::unique_lock turn(computing_);
@@ -150,7 +145,7 @@ void Worker::compute(int lane, Slot& slot, std::size_t index, const TileRange& t
   transform(1);
   for (const Operator& what : trip.on_store) operate(what, End::store, nullptr);
   if (trip.target.real) convert(Type::narrow);
-  finish(lane, turn);
+  finish(turn);
 }
 
 std::unique_ptr<Worker> make_cpu_worker(const Schedule& schedule, const DevicePlans& plans,

@@ -13,11 +13,6 @@
 
 #include "giant/runtime/transfer.hpp"
 
-namespace wingbeat::gpu {
-class Gpu;
-struct Kernel;
-}  // namespace wingbeat::gpu
-
 namespace wingbeat::giant {
 
 /// What one device needs for a schedule's tiles. It is immutable, and holds no buffers.
@@ -69,13 +64,12 @@ class Worker {
   virtual void load(int lane, const Transfer& transfer, std::byte* buffer) = 0;
   virtual void store(int lane, const Transfer& transfer, std::byte* buffer) = 0;
   virtual void after_store(int /*lane*/, const Transfer& /*transfer*/) {}
-  /// These two may only queue their work, in order, until `finish`.
+  /// This, and the plans that run on `stream`, may only queue their work, in order, until `finish`.
   virtual void apply(const gpu::PointwiseArguments& work) = 0;
-  virtual void execute(const Plan& plan, std::byte* input, std::byte* output,
-                       std::span<std::byte> workspace) = 0;
+  virtual Stream stream() const { return {}; }
   /// May end the lane's turn at computing before it waits, since the next lane's work is queued
   /// behind.
-  virtual void finish(int lane, std::unique_lock<std::mutex>& turn) = 0;
+  virtual void finish(std::unique_lock<std::mutex>& /*turn*/) {}
 
   const Schedule& schedule() const { return schedule_; }
 
@@ -86,7 +80,7 @@ class Worker {
   };
 
   Slot take_slot();
-  void compute(int lane, Slot& slot, std::size_t index, const TileRange& tile);
+  void compute(Slot& slot, std::size_t index, const TileRange& tile);
 
   const Schedule& schedule_;
   const DevicePlans& plans_;
