@@ -13,23 +13,13 @@ constexpr Extent most_tile_elements = Extent{1} << 30;
 /// Keeps sums of budgets far from overflow.
 constexpr std::size_t largest_budget = std::size_t{1} << 48;
 
-/// The workers on one device.
-struct DeviceGroup {
-  Device device;
-  Extent workers;
-};
-
 class Budgets {
  public:
   explicit Budgets(const GiantOptions& options) : options_(options) {
     if (options.devices.empty()) throw InvalidArgument("devices is empty; list at least one");
     for (const Device listed : options.devices) {
-      const Device device = plan::choose_device(listed);
-      plan::engine_of(device);  // Throws if it is not there.
-      const auto group = std::ranges::find(groups_, device, &DeviceGroup::device);
-      group_of_worker_.push_back(static_cast<std::size_t>(group - groups_.begin()));
-      if (group == groups_.end()) groups_.push_back({device, 0});
-      ++groups_[group_of_worker_.back()].workers;
+      devices_.push_back(plan::choose_device(listed));
+      plan::engine_of(devices_.back());  // Throws if it is not there.
     }
   }
 
@@ -38,13 +28,14 @@ class Budgets {
   Extent tile_bytes(bool has_partners) const {
     Extent host_quarters = 0;
     Extent bytes = largest_budget;
-    for (const DeviceGroup& group : groups_) {
-      const Extent buffers = buffers_of(slots_of(group.device), has_partners);
-      if (group.device == Device::cpu()) {
-        host_quarters += group.workers * (4 * buffers + 1);
+    for (const Device device : devices_) {
+      const Extent buffers = buffers_of(slots_of(device), has_partners);
+      if (device == Device::cpu()) {
+        host_quarters += 4 * buffers + 1;
       } else {
-        host_quarters += group.workers * 4 * host_tiles_of(group.device);
-        bytes = std::min(bytes, capped(options_.device_memory) / (group.workers * (buffers + 1)));
+        host_quarters += Extent{4} * host_tiles_of(device);
+        bytes =
+            std::min(bytes, capped(options_.device_memory) / workers_on(device) / (buffers + 1));
       }
     }
     return std::min(bytes, 4 * capped(options_.host_memory) / host_quarters);
@@ -53,37 +44,18 @@ class Budgets {
   /// Empty if the schedule does not fit.
   WorkerPlans worker_plans(const Schedule& schedule,
                            int most_slots = slots_of(Device::cpu())) const {
-    WorkerPlans of_groups;
-    for (const DeviceGroup& group : groups_) {
-      const int slots = std::min(most_slots, slots_of(group.device));
-      const Extent room = room_beside_tiles(group, schedule, slots);
-      if (room < 0) return {};
-      try {
-        // A GPU keeps the translations of host addresses in L2. If a transform evicts them, a copy
-        // of scattered rows takes half as long again.
-        of_groups.push_back(std::make_shared<const DevicePlans>(
-            schedule,
-            PlanOptions{.device = group.device,
-                        .threads = options_.threads,
-                        .may_overwrite_input = true,
-                        .max_workspace_bytes = static_cast<std::size_t>(room / group.workers),
-                        .spare_cache = true},
-            slots));
-      } catch (const OutOfMemory&) {
-        return {};
-      }
-      const DevicePlans& plans = *of_groups.back();
-      const auto workspace = static_cast<Extent>(plans.workspace_bytes) * group.workers;
-      if (workspace + static_cast<Extent>(plans.table_bytes) > room) return {};
-    }
     WorkerPlans found;
-    found.reserve(group_of_worker_.size());
-    for (const std::size_t group : group_of_worker_) found.push_back(of_groups[group]);
+    for (const Device device : devices_) {
+      const auto first = std::ranges::find(devices_, device) - devices_.begin();
+      const int slots = std::min(most_slots, slots_of(device));
+      found.push_back(first < std::ssize(found) ? found[first] : plans_on(device, schedule, slots));
+      if (!found.back()) return {};
+    }
     return found;
   }
 
   [[noreturn]] void throw_too_small() const {
-    const bool has_gpu = groups_.size() > 1 || groups_[0].device != Device::cpu();
+    const bool has_gpu = workers_on(Device::cpu()) < std::ssize(devices_);
     throw OutOfMemory(core::concat(
         "no schedule fits ", core::format_bytes(options_.host_memory), " of host memory",
         has_gpu ? core::concat(" and ", core::format_bytes(options_.device_memory), " on each GPU")
@@ -96,20 +68,43 @@ class Budgets {
     return static_cast<Extent>(std::min(budget, largest_budget));
   }
 
-  Extent room_beside_tiles(const DeviceGroup& group, const Schedule& schedule, int slots) const {
-    const bool on_host = group.device == Device::cpu();
-    Extent tiles = group.workers * buffers_of(slots, schedule.has_partners());
-    for (const DeviceGroup& other : groups_) {
-      if (on_host && other.device != group.device)
-        tiles += other.workers * host_tiles_of(other.device);
+  Extent workers_on(Device device) const { return std::ranges::count(devices_, device); }
+
+  Extent room_beside_tiles(Device device, const Schedule& schedule, int slots) const {
+    const bool on_host = device == Device::cpu();
+    Extent tiles = workers_on(device) * buffers_of(slots, schedule.has_partners());
+    for (const Device other : devices_) {
+      if (on_host && other != device) tiles += host_tiles_of(other);
     }
     return capped(on_host ? options_.host_memory : options_.device_memory) -
            tiles * schedule.tile_bytes();
   }
 
+  /// Null if they do not fit.
+  std::shared_ptr<const DevicePlans> plans_on(Device device, const Schedule& schedule,
+                                              int slots) const {
+    const Extent room = room_beside_tiles(device, schedule, slots);
+    if (room < 0) return nullptr;
+    // A GPU keeps the translations of host addresses in L2. If a transform evicts them, a copy of
+    // scattered rows takes half as long again.
+    const PlanOptions options{
+        .device = device,
+        .threads = options_.threads,
+        .may_overwrite_input = true,
+        .max_workspace_bytes = static_cast<std::size_t>(room / workers_on(device)),
+        .spare_cache = true};
+    try {
+      const auto plans = std::make_shared<const DevicePlans>(schedule, options, slots);
+      const auto workspace = static_cast<Extent>(plans->workspace_bytes) * workers_on(device);
+      return workspace + static_cast<Extent>(plans->table_bytes) > room ? nullptr : plans;
+    } catch (const OutOfMemory&) {
+      return nullptr;
+    }
+  }
+
   const GiantOptions& options_;
-  std::vector<DeviceGroup> groups_;
-  std::vector<std::size_t> group_of_worker_;
+  /// One for each worker.
+  std::vector<Device> devices_;
 };
 
 }  // namespace
