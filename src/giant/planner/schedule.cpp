@@ -95,10 +95,9 @@ class Chain {
   }
 
   Schedule finish() {
-    Schedule schedule{
-        media_.precision, {}, {0, 0, media_.output_bytes}, media_.constraints.scratch_in_memory};
-    assign_stores(schedule.store_bytes);
-    schedule.trips = std::move(trips_);
+    assign_stores();
+    Schedule schedule = schedule_of(std::move(trips_), media_.precision);
+    schedule.scratch_in_memory = media_.constraints.scratch_in_memory;
     return schedule;
   }
 
@@ -120,7 +119,7 @@ class Chain {
 
   /// From the last trip back, gives each result the first store that is free until it is read. The
   /// output comes first, so scratch is used only where it must be.
-  void assign_stores(std::vector<Extent>& store_bytes) {
+  void assign_stores() {
     const int count = static_cast<int>(trips_.size());
     std::vector<int> next_written{0, 0, count - 1};
     for (int index = count - 2; index >= 0; --index) {
@@ -136,12 +135,8 @@ class Chain {
              next_written[store] < reader + (may_share ? 0 : 1)) {
         ++store;
       }
-      if (store == std::ssize(next_written)) {
-        next_written.push_back(0);
-        store_bytes.push_back(0);
-      }
+      if (store == std::ssize(next_written)) next_written.emplace_back();
       next_written[store] = index;
-      store_bytes[store] = std::max(store_bytes[store], bytes);
       trips_[index].target.store = store;
       (as_source ? trips_[reader].source.store : trips_[reader].filter.store) = store;
     }
@@ -244,10 +239,8 @@ class Scheduler {
   }
 
   void pair_bins(Trip& trip, Operator::Type type) const {
-    const Extent n = lengths_.back();
-
-    trip.on_load.push_back(
-        {type, static_cast<int>(lengths_.size()) - 1, n, problem_.direction(), scale_of(2)});
+    const int axis = static_cast<int>(lengths_.size()) - 1;
+    trip.on_load.push_back({type, axis, lengths_[axis], problem_.direction(), scale_of(2)});
   }
 
   void add_packed_input() {
@@ -341,7 +334,7 @@ Schedule schedule_of(std::vector<Trip> trips, Precision precision) {
     const Extent stored = bytes_of(trip.target, precision);
     bytes.resize(std::max<std::size_t>(bytes.size(), trip.target.store + 1));
     bytes[trip.target.store] = std::max(bytes[trip.target.store], stored);
-    trip.cost = static_cast<double>(bytes_of(trip.source, precision) + stored);
+    if (trip.cost == 0) trip.cost = static_cast<double>(bytes_of(trip.source, precision) + stored);
   }
   return {precision, std::move(trips), std::move(bytes)};
 }

@@ -121,7 +121,8 @@ struct Schedule {
   bool needs_result(std::size_t index, std::size_t next) const;
 };
 
-/// From trips whose stores are assigned, such as a journal's. Each costs the bytes that it moves.
+/// From trips whose stores are assigned. One with no cost, as from a journal, costs the bytes that
+/// it moves.
 Schedule schedule_of(std::vector<Trip> trips, Precision precision);
 
 /// All that a schedule depends on, besides the problem.

@@ -194,7 +194,7 @@ class Search {
   }
 
   double price(const Trip& trip, End end) const {
-    const Operand& operand = end == End::load ? trip.source : trip.target;
+    const Operand& operand = operand_at(trip, end);
     if (operand.store == no_store) return 0;
     const Medium medium = medium_of(operand);
     const auto elements = static_cast<double>(product(operand.shape));
