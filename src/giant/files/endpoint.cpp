@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "giant/planner/schedule.hpp"
 #include "npy/header.hpp"
+#include "plan/signature.hpp"
 #include "system/file.hpp"
 
 namespace wingbeat::giant {
@@ -132,10 +133,8 @@ Endpoint Endpoint::output(const GiantArray& array, ElementType type,
 }
 
 bool Endpoint::overlaps(const Endpoint& other) const {
-  if (!is_file() || !other.is_file()) {
-    return memory != nullptr && other.memory != nullptr && memory < other.memory + other.bytes &&
-           other.memory < memory + bytes;
-  }
+  if (!is_file() || !other.is_file())
+    return plan::ranges_meet(memory, bytes, other.memory, other.bytes);
   std::error_code absent;
   return std::filesystem::equivalent(path, other.path, absent);
 }
