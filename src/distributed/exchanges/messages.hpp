@@ -78,13 +78,7 @@ class Requests {
   std::vector<MPI_Request> requests_;
 };
 
-inline std::size_t message_count(const std::vector<PackedMessageList>& chunks) {
-  std::size_t count = 0;
-  for (const auto& [sends, receives] : chunks) count += sends.size() + receives.size();
-  return count;
-}
-
-/// An exchange of packed messages between the ranks' own buffers.
+/// An exchange of packed messages.
 class PackedExchanger : public Exchanger {
  public:
   explicit PackedExchanger(const ExchangeSetup& setup) : requests_(setup.world.handle()) {}
@@ -95,9 +89,16 @@ class PackedExchanger : public Exchanger {
  protected:
   void pack(const ExchangeSetup& setup, int index,
             const std::optional<Slots>& slots = std::nullopt) {
-    chunks_ = pack_messages(setup.lists(index), setup.stages[index].order(), setup.format(index),
-                            setup.world.rank(), layout_, slots);
-    requests_.reserve(message_count(chunks_) + chunks_.size());
+    carry(pack_messages(setup.lists(index), setup.stages[index].order(), setup.format(index),
+                        setup.world.rank(), layout_, slots));
+  }
+
+  /// Makes room for a request for each message, and for each chunk's collective.
+  void carry(std::vector<PackedMessageList> chunks) {
+    chunks_ = std::move(chunks);
+    std::size_t count = chunks_.size();
+    for (const auto& [sends, receives] : chunks_) count += sends.size() + receives.size();
+    requests_.reserve(count);
   }
 
   std::vector<PackedMessageList> chunks_;

@@ -12,7 +12,7 @@
 
 namespace wingbeat::distributed {
 
-class TwoLevelExchanger final : public Exchanger {
+class TwoLevelExchanger final : public PackedExchanger {
  public:
   struct Node {
     OwnedCommunicator ranks;
@@ -21,17 +21,13 @@ class TwoLevelExchanger final : public Exchanger {
 
   /// `buffers` are in the node's window.
   TwoLevelExchanger(const ExchangeSetup& setup, NodePacking packing, std::shared_ptr<Node> node,
-                    const MessageBuffers& buffers, Extent window_bytes)
-      : chunks_(std::move(packing.chunks)),
+                    const MessageBuffers& buffers)
+      : PackedExchanger(setup),
         node_(std::move(node)),
         buffers_(buffers),
-        requests_(setup.world.handle()),
-        barriers_(setup.merged ? chunks_.size() : 0, MPI_REQUEST_NULL) {
-    requests_.reserve(message_count(chunks_));
-    layout_ = {.stores = std::move(packing.stores),
-               .loads = std::move(packing.loads),
-               .window_bytes = window_bytes,
-               .bytes_sent = packing.bytes_sent};
+        barriers_(setup.merged ? setup.chunks : 0, MPI_REQUEST_NULL) {
+    layout_ = std::move(packing.layout);
+    carry(std::move(packing.chunks));
     const auto move_to_window = [&](std::vector<Subarray>& subarrays) {
       for (Subarray& subarray : subarrays) {
         const bool leaves = std::exchange(subarray.start.buffer, nullptr) == &Buffers::sending;
@@ -74,10 +70,8 @@ class TwoLevelExchanger final : public Exchanger {
   }
 
  private:
-  std::vector<PackedMessageList> chunks_;
   std::shared_ptr<Node> node_;
   MessageBuffers buffers_;
-  Requests requests_;
   /// For each chunk, where messages are merged.
   std::vector<MPI_Request> barriers_;
   int stored_ = 0;
@@ -103,11 +97,12 @@ inline Exchangers open_two_level(const ExchangeSetup& setup) {
   const Extent share = whole_lines((sending + turns[0] + turns[1]) / neighbours + 1);
   const auto node = std::make_shared<TwoLevelExchanger::Node>(TwoLevelExchanger::Node{
       setup.world.split(setup.nodes[rank]), SharedMemory(setup.world, share, setup.nodes)});
+  packings.front().layout.window_bytes = share;
   std::byte* const window = node->window.data();
   for (int index = 0; index < setup.exchanges(); ++index) {
     exchangers.push_back(std::make_unique<TwoLevelExchanger>(
         setup, std::move(packings[index]), node,
-        MessageBuffers{window, window + sending + index % 2 * turns[0]}, index == 0 ? share : 0));
+        MessageBuffers{window, window + sending + index % 2 * turns[0]}));
   }
   return exchangers;
 }

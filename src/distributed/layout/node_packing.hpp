@@ -20,7 +20,7 @@ class NodePacking {
   /// for another node, or from it; otherwise each carries its own.
   NodePacking(const GridStage& from, const GridStage& to, const std::vector<int>& nodes, int rank,
               int chunk_count, const WireFormat& format, bool merged)
-      : chunks(chunk_count), stores(chunk_count) {
+      : chunks(chunk_count) {
     std::map<int, std::vector<int>> members;
     for (int each = 0; each < std::ssize(nodes); ++each) members[nodes[each]].push_back(each);
     std::map<int, std::size_t> places;
@@ -29,6 +29,7 @@ class NodePacking {
     const std::vector<Pair> pairs = pairs_of(from, to, nodes, members[home]);
 
     for (int chunk = 0; chunk < chunk_count; ++chunk) {
+      std::vector<Subarray>& stores = layout.stores.emplace_back();
       // The ranks of a node take turns, by the other node and by the chunk.
       const auto carrier = [&](int own, int other) {
         const std::vector<int>& ranks = members[nodes[own]];
@@ -44,9 +45,9 @@ class NodePacking {
             dense_subarray(region, from.order(), node == home ? WireFormat{format.type} : format,
                            {leaves ? &Buffers::sending : &Buffers::received, end});
         const Extent bytes = whole_lines(part.bytes());
-        if (source == rank) stores[chunk].push_back(part);
-        if (source == rank && leaves) bytes_sent += bytes;
-        if (target == rank) loads.push_back(part);
+        if (source == rank) stores.push_back(part);
+        if (source == rank && leaves) layout.bytes_sent += bytes;
+        if (target == rank) layout.loads.push_back(part);
         if (node != home) {
           const int sender = carrier(source, target);
           const int receiver = carrier(target, source);
@@ -60,13 +61,10 @@ class NodePacking {
   }
 
   std::vector<PackedMessageList> chunks;
-  std::vector<std::vector<Subarray>> stores;
-  std::vector<Subarray> loads;
+  ExchangeLayout layout;
   /// The node's.
   Extent send_bytes = 0;
   Extent receive_bytes = 0;
-  /// What this rank stores for other nodes.
-  Extent bytes_sent = 0;
 
  private:
   /// The other node, or this one where there is no other; the source; and the target.
