@@ -241,7 +241,7 @@ void descend(const RankContext& context, const GridProblem& problem, const Searc
       whole_lines(std::max(problem.input_on(rank).bytes(), problem.output_on(rank).bytes()));
   const Extent output_offset = problem.in_place ? 0 : bytes;
   const Memory zeros = context.worker->allocate(output_offset + bytes);
-  context.worker->zero(zeros.get(), output_offset + bytes, {});
+  context.worker->zero(zeros.get(), output_offset + bytes);
   const Buffers data{
       .input = zeros.get(), .output = zeros.get() + output_offset, .filter = zeros.get()};
   double best = time_pipeline(context, *pipeline, data, std::numeric_limits<double>::infinity());

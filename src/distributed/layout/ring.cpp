@@ -51,8 +51,8 @@ class MessageShape {
 
 }  // namespace
 
-RingLayout lay_out_ring(const RingSetup& setup) {
-  const auto& [from, to, feeds, array, format, rank, chunks] = setup;
+RingLayout lay_out_ring(const GridStage& from, const GridStage& to, bool feeds,
+                        const Subarray& array, const WireFormat& format, int rank, int chunks) {
   // The regions of both stages as the exchange sees them.
   GridStage fused = feeds ? to : from;
   GridStage other = feeds ? from : to;
@@ -69,8 +69,8 @@ RingLayout lay_out_ring(const RingSetup& setup) {
     RingLayout::Chunk& chunk = layout.chunks.emplace_back();
     std::vector<Subarray>& subarrays = layout.subarrays.emplace_back();
     const auto copy_with_array = [&](const Subarray& part) {
-      setup.feeds ? add_copy(setup.array, part, part.region, chunk.packs)
-                  : add_copy(part, setup.array, part.region, chunk.unpacks);
+      feeds ? add_copy(array, part, part.region, chunk.packs)
+            : add_copy(part, array, part.region, chunk.unpacks);
     };
     const auto list = [&](int peer, const Subarray& message) {
       const bool sends = message.start.buffer == &Buffers::sending;

@@ -30,18 +30,9 @@ struct RingLayout {
   Extent bytes_sent = 0;
 };
 
-struct RingSetup {
-  const GridStage& from;
-  const GridStage& to;
-  /// Whether the fused stage is `to`, and not `from`.
-  bool feeds;
-  /// This rank's region of the other stage.
-  Subarray array;
-  WireFormat format;
-  int rank;
-  int chunks;
-};
-
-RingLayout lay_out_ring(const RingSetup& setup);
+/// With `feeds` the fused stage is `to`, and otherwise `from`. `array` is this rank's region of the
+/// other stage.
+RingLayout lay_out_ring(const GridStage& from, const GridStage& to, bool feeds,
+                        const Subarray& array, const WireFormat& format, int rank, int chunks);
 
 }  // namespace wingbeat::distributed

@@ -30,10 +30,8 @@ class GpuWorker final : public Worker {
   }
 
   Memory upload(const void* data, Extent bytes) const override {
-    Memory memory = allocate(bytes);
-    gpu_->copy_to_device(memory.get(), data, bytes, {});
-    gpu_->synchronize({});
-    return memory;
+    return gpu_->upload({static_cast<const std::byte*>(data), static_cast<std::size_t>(bytes)})
+        .owner;
   }
 
   void prepare(ElementType type) override {
@@ -49,9 +47,7 @@ class GpuWorker final : public Worker {
     kernel = gpu_->kernels({gpu::kernel_source(entry)}).front();
   }
 
-  void zero(std::byte* data, Extent bytes, Stream stream) const override {
-    gpu_->zero(data, bytes, stream);
-  }
+  void zero(std::byte* data, Extent bytes) const override { gpu_->zero(data, bytes, {}); }
 
   void copy(ElementType type, const std::vector<PlannedCopy>& copies,
             const Buffers& buffers) const override {

@@ -107,9 +107,7 @@ class HostWorker final : public Worker {
     return memory;
   }
 
-  void zero(std::byte* data, Extent bytes, Stream /*stream*/) const override {
-    std::memset(data, 0, bytes);
-  }
+  void zero(std::byte* data, Extent bytes) const override { std::memset(data, 0, bytes); }
 
   void copy(ElementType type, const std::vector<PlannedCopy>& copies,
             const Buffers& buffers) const override {

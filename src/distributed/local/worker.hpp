@@ -32,7 +32,7 @@ class Worker {
 
   // A GPU only queues these.
 
-  virtual void zero(std::byte* data, Extent bytes, Stream stream) const = 0;
+  virtual void zero(std::byte* data, Extent bytes) const = 0;
   virtual void copy(ElementType type, const std::vector<PlannedCopy>& copies,
                     const Buffers& buffers) const = 0;
   virtual void multiply(ElementType type, const PointwiseProduct& product, Stream stream) const = 0;

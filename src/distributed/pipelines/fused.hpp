@@ -25,8 +25,8 @@ class FusedPipeline final : public Pipeline {
     std::vector<Traffic> traffic;
     const auto open_ring = [&](std::optional<Ring>& ring, int index, bool feeds) {
       const WireFormat format = wire_format_for(problem, stages[index].output_type, last);
-      RingLayout layout = lay_out_ring(
-          {stages[index], stages[index + 1], feeds, arrays.current(), format, rank, choice.chunks});
+      RingLayout layout = lay_out_ring(stages[index], stages[index + 1], feeds, arrays.current(),
+                                       format, rank, choice.chunks);
       traffic.push_back({choice.chunks, layout.bytes_sent});
       auto subarrays = std::move(layout.subarrays);
       ring.emplace(context.world, *context.worker, std::move(layout), index);

@@ -44,10 +44,8 @@ std::byte* attach(int id) {
 
 }  // namespace
 
-void SharedMemory::Detach::operator()(std::byte* segment) const { shmdt(segment); }
-
-SharedMemory::SharedMemory(const Communicator& world, Extent bytes_per_rank,
-                           std::vector<int> nodes) {
+SharedMemory::SharedMemory(const Communicator& world, Extent bytes_per_rank, std::vector<int> nodes)
+    : segment_(nullptr, shmdt) {
   nodes.resize(world.size());
   const int first = nodes[world.rank()];
   const Extent bytes = header_bytes + bytes_per_rank * std::ranges::count(nodes, first);

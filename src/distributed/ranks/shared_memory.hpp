@@ -29,11 +29,7 @@ class SharedMemory {
  private:
   static constexpr Extent header_bytes = 64;
 
-  struct Detach {
-    void operator()(std::byte* segment) const;
-  };
-
-  std::unique_ptr<std::byte, Detach> segment_;
+  std::unique_ptr<std::byte, int (*)(const void*)> segment_;
 };
 
 /// Holds memory that other ranks will map, and that must outlive their mappings, as CUDA's must.
