@@ -1,20 +1,11 @@
-#include "compat/c/boxes.hpp"
-
 #include <algorithm>
+
+#include <wingbeat/mpi/box.hpp>
 
 #include "compat/c/boundary.hpp"
 
 using namespace wingbeat;
 using namespace wingbeat::c;
-
-mpi::Box c::box_of(const wingbeat_mpi_box& box) {
-  if (box.axes < 0 || box.axes > WINGBEAT_MPI_BOX_AXES) {
-    throw InvalidArgument(core::concat("a box has ", box.axes, " axes; give it the problem's"));
-  }
-  std::vector<int> order(box.order, box.order + box.axes);
-  if (std::ranges::count(order, 0) == box.axes) order.clear();
-  return {{box.begin, box.begin + box.axes}, {box.end, box.end + box.axes}, order};
-}
 
 namespace {
 

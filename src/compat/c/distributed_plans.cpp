@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -5,7 +6,6 @@
 #include <wingbeat/mpi.hpp>
 
 #include "compat/c/boundary.hpp"
-#include "compat/c/boxes.hpp"
 #include "distributed/ranks/communicator.hpp"
 
 using namespace wingbeat;
@@ -30,6 +30,15 @@ MPI_Comm communicator_of(int handle) {
   if (communicator != MPI_Comm{}) return communicator;
   throw InvalidArgument(
       core::concat("the communicator ", handle, " does not exist; give MPI_Comm_c2f(comm)"));
+}
+
+mpi::Box box_of(const wingbeat_mpi_box& box) {
+  if (box.axes < 0 || box.axes > WINGBEAT_MPI_BOX_AXES) {
+    throw InvalidArgument(core::concat("a box has ", box.axes, " axes; give it the problem's"));
+  }
+  std::vector<int> order(box.order, box.order + box.axes);
+  if (std::ranges::count(order, 0) == box.axes) order.clear();
+  return {{box.begin, box.begin + box.axes}, {box.end, box.end + box.axes}, order};
 }
 
 mpi::PlanOptions options_of(const wingbeat_mpi_options* given) {
