@@ -8,6 +8,8 @@
 #include <wingbeat/cache.hpp>
 #include <wingbeat/error.hpp>
 
+#include "core/element.hpp"
+
 namespace wingbeat::fftw {
 namespace {
 
@@ -92,13 +94,9 @@ Problem problem_of(const Request& request, const Arrangement& arrangement) {
 }
 
 ArrangedPlan::ViewShape::ViewShape(const Tensor& side, bool split, Precision precision)
-    : type(precision == Precision::f32 ? ElementType::float32 : ElementType::float64),
+    : type(core::element_type(precision, width_of(side, split) == 2)),
       size(side.reach / width_of(side, split) + 1),
-      bytes_below(static_cast<std::size_t>(side.below) * real_bytes(precision)) {
-  if (width_of(side, split) == 2) {
-    type = precision == Precision::f32 ? ElementType::complex64 : ElementType::complex128;
-  }
-}
+      bytes_below(static_cast<std::size_t>(side.below) * real_bytes(precision)) {}
 
 ArrangedPlan::ArrangedPlan(const Request& request, const Arrangement& arrangement, Plan plan)
     : arrangement_(arrangement),
@@ -112,11 +110,11 @@ ArrangedPlan::ArrangedPlan(const Request& request, const Arrangement& arrangemen
       workspace_(plan_.workspace_bytes()) {}
 
 ArrangedPlan ArrangedPlan::make(const Request& request, const Arrangement& arrangement,
-                                PlanOptions options, const Planner& planner) {
+                                const Problem& problem, PlanOptions options, bool from_cache) {
   for (bool has_made_room = false;; has_made_room = true) {
     std::size_t wanted = 0;
     try {
-      Plan plan = planner(options);
+      Plan plan = from_cache ? cached_plan(problem, options) : Plan(problem, options);
       wanted = plan.workspace_bytes();
       return {request, arrangement, std::move(plan)};
     } catch (const OutOfMemory&) {

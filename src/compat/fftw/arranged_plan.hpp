@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 
 #include <wingbeat/plan.hpp>
 
@@ -33,12 +32,10 @@ struct Views {
 /// The plan for one arrangement of a request's arrays, with its workspace secured.
 class ArrangedPlan {
  public:
-  using Planner = std::function<Plan(const PlanOptions&)>;
-
   /// Where the workspace of the best plan cannot be had, takes one that needs less. Throws
-  /// OutOfMemory if there is none.
+  /// OutOfMemory if there is none. `problem` is their `problem_of`.
   static ArrangedPlan make(const Request& request, const Arrangement& arrangement,
-                           PlanOptions options, const Planner& planner);
+                           const Problem& problem, PlanOptions options, bool from_cache = true);
 
   const Arrangement& arrangement() const { return arrangement_; }
   const Plan& plan() const { return plan_; }

@@ -5,7 +5,6 @@
 #include <span>
 #include <utility>
 
-#include <wingbeat/cache.hpp>
 #include <wingbeat/error.hpp>
 
 #include "compat/fftw/log.hpp"
@@ -15,9 +14,7 @@ namespace {
 
 ArrangedPlan plan_arranged(const Request& request, const Arrangement& arrangement,
                            const PlanOptions& options) {
-  return ArrangedPlan::make(request, arrangement, options, [&](const PlanOptions& its) {
-    return cached_plan(problem_of(request, arrangement), its);
-  });
+  return ArrangedPlan::make(request, arrangement, problem_of(request, arrangement), options);
 }
 
 /// For sides that overlap in a way that no plan takes: copies the input, and transforms the copy.

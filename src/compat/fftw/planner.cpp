@@ -29,21 +29,6 @@ bool may_destroy_input(const PlannerCall& call) {
          ((call.flags & FFTW_DESTROY_INPUT) != 0 || call.kind == Kind::c2r);
 }
 
-Plan timed_plan(const Problem& problem, PlanOptions options, double time_limit) {
-  options.effort = Effort::measure;
-  options.time_limit = time_limit >= 0 ? Seconds(time_limit) : Seconds::max();
-  return Plan(problem, options);
-}
-
-Plan untimed_plan(const Problem& problem, PlanOptions options, bool was_timed) {
-  if (was_timed) {
-    // This takes the recipe from wisdom, and passes over a cached plan that is older than that.
-    options.effort = Effort::measure;
-    options.time_limit = Seconds(0);
-  }
-  return cached_plan(problem, options);
-}
-
 /// For each point of a complex transform: 5 for each halving, and more for a large prime.
 double flops_per_point(Extent length) {
   const auto of_prime = [](double prime) {
@@ -90,11 +75,17 @@ Handle* make_plan(Request request, const PlannerCall& call) {
   PlanOptions options{.threads = settings.threads,
                       .may_overwrite_input = may_destroy_input(call),
                       .executor = std::move(settings.executor)};
-  const auto planner = [&](const PlanOptions& its) {
-    return planning.times() ? timed_plan(problem, its, settings.time_limit)
-                            : untimed_plan(problem, its, planning.was_timed());
-  };
-  ArrangedPlan plan = ArrangedPlan::make(request, arrangement, options, std::cref(planner));
+  PlanOptions planned = options;
+  if (planning.times()) {
+    planned.effort = Effort::measure;
+    planned.time_limit = settings.time_limit >= 0 ? Seconds(settings.time_limit) : Seconds::max();
+  } else if (planning.was_timed()) {
+    // This takes the recipe from wisdom, and passes over a cached plan that is older than that.
+    planned.effort = Effort::measure;
+    planned.time_limit = Seconds(0);
+  }
+  ArrangedPlan plan =
+      ArrangedPlan::make(request, arrangement, problem, std::move(planned), !planning.times());
   planning.remember();
   if (!call.is_step) planning.announce();
   return new Handle(std::move(request), call.arrays, std::move(plan), std::move(options));

@@ -8,9 +8,11 @@
 #include <cstdint>
 #include <vector>
 
-#include <wingbeat/types.hpp>
+#include "core/geometry.hpp"
 
 namespace wingbeat::fftw {
+
+using core::real_bytes;
 
 /// A number and not a pointer, since programs plan with null arrays.
 using Address = std::uintptr_t;
@@ -34,10 +36,6 @@ inline Address address_of(const void* array) { return reinterpret_cast<Address>(
 
 inline Parts split(const void* real, const void* imaginary) {
   return {address_of(real), address_of(imaginary)};
-}
-
-constexpr std::size_t real_bytes(Precision precision) {
-  return precision == Precision::f32 ? sizeof(float) : sizeof(double);
 }
 
 /// An array of real numbers, or of (real, imaginary) pairs.
@@ -98,7 +96,7 @@ struct Request {
           const Dim* howmany_dims);
   Request(Kind its_kind, Precision its_precision);
 
-  bool halves() const { return kind == Kind::r2c || kind == Kind::c2r; }
+  bool halves() const { return core::halves(kind); }
   /// The side whose lengths are those of the transform.
   const Tensor& full_side() const { return kind == Kind::c2r ? output : input; }
 

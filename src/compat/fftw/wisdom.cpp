@@ -37,11 +37,6 @@ struct ForeignWisdom {
 };
 
 struct Wisdom {
-  void add(const WisdomKey& key, Rigor rigor) {
-    Rigor& known = plans.try_emplace(key, rigor).first->second;
-    known = std::max(known, rigor);
-  }
-
   std::map<WisdomKey, Rigor> plans;
   ForeignWisdom foreign;
 };
@@ -122,7 +117,9 @@ Recall recall_plan(Precision precision, const WisdomKey& key) {
 }
 
 void remember_plan(Precision precision, const WisdomKey& key, Rigor rigor) {
-  SharedWisdom(precision)->add(key, rigor);
+  const SharedWisdom wisdom(precision);
+  Rigor& known = wisdom->plans.try_emplace(key, rigor).first->second;
+  known = std::max(known, rigor);
 }
 
 // The recipes stay with the library, where they may be the program's own.

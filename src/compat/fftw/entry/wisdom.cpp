@@ -19,12 +19,11 @@ struct CloseFile {
 };
 using File = std::unique_ptr<FILE, CloseFile>;
 
-template <class MakeSource>
-int import_from(bool given, const MakeSource& make_source) {
-  return given && guarded("wisdom not imported", [&] {
-           import_wisdom(precision, make_source());
-           return true;
-         });
+bool import_from(const Source& source) {
+  return guarded("wisdom not imported", [&] {
+    import_wisdom(precision, source);
+    return true;
+  });
 }
 
 std::string wisdom_to_replace(const char* path) {
@@ -77,11 +76,11 @@ char* FFTW(export_wisdom_to_string)() {
 }
 
 int FFTW(import_wisdom)(FFTW(read_char_func) read_char, void* data) {
-  return import_from(read_char != nullptr, [&] { return [=] { return read_char(data); }; });
+  return read_char != nullptr && import_from([=] { return read_char(data); });
 }
 
 int FFTW(import_wisdom_from_file)(FILE* file) {
-  return import_from(file != nullptr, [&] { return source_of(file); });
+  return file != nullptr && import_from(source_of(file));
 }
 
 int FFTW(import_wisdom_from_filename)(const char* path) {
@@ -92,7 +91,7 @@ int FFTW(import_wisdom_from_filename)(const char* path) {
 }
 
 int FFTW(import_wisdom_from_string)(const char* text) {
-  return import_from(text != nullptr, [&] { return source_of(text); });
+  return text != nullptr && import_from(source_of(text));
 }
 
 int FFTW(import_system_wisdom)() {

@@ -42,7 +42,7 @@ struct Slabs {
 struct MpiRequest {
   MpiRequest(const MpiCall& call, const MpiSizes& sizes, int ranks);
 
-  bool halves() const { return kind == Kind::r2c || kind == Kind::c2r; }
+  bool halves() const { return core::halves(kind); }
   /// The side that is cut along axis 0, and the other.
   const Slabs& near() const { return kind == Kind::c2r ? output : input; }
   const Slabs& far() const { return kind == Kind::c2r ? input : output; }
