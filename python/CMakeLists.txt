@@ -46,6 +46,7 @@ function(wingbeat_python_module target name)
   nanobind_add_module(${target} STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN wingbeat ${ARGN})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} INSTALL_RPATH $ORIGIN/lib
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/python/wingbeat)
+  # The second also brings the private headers that the library lends to the package.
   target_link_libraries(${target} PRIVATE wingbeat wingbeat_system)
   add_dependencies(wingbeat_wheel ${target})
   install(TARGETS ${target} LIBRARY DESTINATION wingbeat COMPONENT python EXCLUDE_FROM_ALL)
@@ -72,8 +73,6 @@ wingbeat_python_module(wingbeat_python _core
   src/transform.cpp
   src/xla.cpp
 )
-# It also brings core/interrupt.hpp and plan/cache.hpp, which the library lends to the package.
-target_link_libraries(wingbeat_python PRIVATE wingbeat_system)
 wingbeat_assemble_python(wingbeat_python ${PROJECT_BINARY_DIR}/python)
 wingbeat_python_carries(wingbeat)
 wingbeat_python_carries(wingbeat_fftw3)

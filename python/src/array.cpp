@@ -18,23 +18,22 @@ using Code = nb::dlpack::dtype_code;
 struct Spelling {
   ElementType type;
   Code code;
-  int bits;
   std::string_view format;
 };
 
 constexpr Spelling spellings[] = {
-    {ElementType::complex128, Code::Complex, 128, "Zd"},
-    {ElementType::float64, Code::Float, 64, "d"},
-    {ElementType::complex64, Code::Complex, 64, "Zf"},
-    {ElementType::float32, Code::Float, 32, "f"},
-    {ElementType::int8, Code::Int, 8, "b"},
-    {ElementType::uint8, Code::UInt, 8, "B"},
-    {ElementType::int16, Code::Int, 16, "h"},
-    {ElementType::uint16, Code::UInt, 16, "H"},
-    {ElementType::float16, Code::Float, 16, "e"},
-    {ElementType::bfloat16, Code::Bfloat, 16, {}},
-    {ElementType::complex32, Code::Complex, 32, {}},
-    {ElementType::complex_bfloat16, Code::Bcomplex, 32, {}},
+    {ElementType::complex128, Code::Complex, "Zd"},
+    {ElementType::float64, Code::Float, "d"},
+    {ElementType::complex64, Code::Complex, "Zf"},
+    {ElementType::float32, Code::Float, "f"},
+    {ElementType::int8, Code::Int, "b"},
+    {ElementType::uint8, Code::UInt, "B"},
+    {ElementType::int16, Code::Int, "h"},
+    {ElementType::uint16, Code::UInt, "H"},
+    {ElementType::float16, Code::Float, "e"},
+    {ElementType::bfloat16, Code::Bfloat, {}},
+    {ElementType::complex32, Code::Complex, {}},
+    {ElementType::complex_bfloat16, Code::Bcomplex, {}},
 };
 
 template <class Predicate>
@@ -86,10 +85,6 @@ Device device_of(int type, int index) {
       throw Unsupported("the array is on a device of DLPack type " + std::to_string(type) +
                         "; move it to the CPU or a CUDA or ROCm GPU");
   }
-}
-
-Extent bytes_of(ElementType type) noexcept {
-  return spelling_where([&](const Spelling& known) { return known.type == type; }).bits / 8;
 }
 
 Strided Strided::rows(ElementType type, std::vector<Extent> shape) {
@@ -158,7 +153,7 @@ void BorrowedArray::read_capsule(nb::handle capsule) {
   }
   device = device_of(tensor->device.device_type, tensor->device.device_id);
   type = spelling_where([dtype = tensor->dtype](const Spelling& known) {
-           return Code{dtype.code} == known.code && dtype.bits == known.bits && dtype.lanes == 1;
+           return Code{dtype.code} == known.code && dtype.bits == 8 * bytes_of(known.type) && dtype.lanes == 1;
          }).type;
   data = static_cast<std::byte*>(tensor->data) + tensor->byte_offset;
   shape.assign(tensor->shape, tensor->shape + tensor->ndim);

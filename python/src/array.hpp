@@ -8,8 +8,11 @@
 #include <wingbeat/view.hpp>
 
 #include "bindings.hpp"
+#include "core/element.hpp"
 
 namespace wingbeat::python {
+
+using core::bytes_of;
 
 /// Where an array's elements lie. It owns nothing, and needs no GIL.
 struct Strided {
@@ -51,8 +54,6 @@ class BorrowedArray : public Strided {
 
 /// From DLPack's numbers.
 Device device_of(int type, int index);
-
-Extent bytes_of(ElementType type) noexcept;
 
 /// The stream with this handle, which `Framework.stream` gives.
 inline Stream stream_of(std::uintptr_t handle) noexcept { return reinterpret_cast<void*>(handle); }

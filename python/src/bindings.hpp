@@ -4,11 +4,15 @@
 
 #include <nanobind/nanobind.h>
 
+#include <string_view>
+
 #include "gil.hpp"
 
 namespace wingbeat::python {
 
 namespace nb = nanobind;
+
+inline std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
 /// Raises the library's errors as the classes of wingbeat._errors.
 void translate_errors();

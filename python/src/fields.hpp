@@ -31,8 +31,7 @@ T field(nb::handle record, const char* name) {
 
 /// A path, which comes as bytes.
 inline std::string path_field(nb::handle record, const char* name) {
-  const nb::bytes path(record.attr(name));
-  return {path.c_str(), path.size()};
+  return std::string(view_of(nb::bytes(record.attr(name))));
 }
 
 }  // namespace wingbeat::python

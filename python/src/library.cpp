@@ -17,9 +17,6 @@
 namespace wingbeat::python {
 namespace {
 
-/// A path comes as bytes, from os.fsencode.
-std::string path_of(const nb::bytes& path) { return {path.c_str(), path.size()}; }
-
 std::pair<std::size_t, std::size_t> counts_of(const WisdomReport& report) {
   return {report.loaded, report.ignored};
 }
@@ -55,13 +52,14 @@ void bind_library(nb::module_& module) {
   module.def("forget_wisdom", forget_wisdom);
   module.def("import_wisdom",
              [](const std::string& text) { return counts_of(import_wisdom(text)); });
+  // A path comes as bytes, from os.fsencode.
   module.def("save_wisdom", [](const nb::bytes& path) {
-    const std::string name = path_of(path);
+    const std::string name(view_of(path));
     const WithoutGil released;
     save_wisdom(name);
   });
   module.def("load_wisdom", [](const nb::bytes& path) {
-    const std::string name = path_of(path);
+    const std::string name(view_of(path));
     const WithoutGil released;
     return counts_of(load_wisdom(name));
   });

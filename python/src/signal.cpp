@@ -21,8 +21,6 @@
 namespace wingbeat::python {
 namespace {
 
-std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
-
 std::vector<double> doubles_of(std::string_view bytes) {
   std::vector<double> numbers(bytes.size() / sizeof(double));
   if (!numbers.empty()) std::memcpy(numbers.data(), bytes.data(), numbers.size() * sizeof(double));
@@ -110,7 +108,7 @@ constexpr std::size_t allowance = std::size_t{256} << 10;
 template <class Plan, class Make>
 void construct_cached(Plan* self, const nb::bytes& key, const PlanOptions& options,
                       const Make& make) {
-  const std::string name(key.c_str(), key.size());
+  const std::string name(view_of(key));
   const auto sized = [&] {
     const auto [made, bytes] = make();
     return bridge::SizedPlan{std::make_shared<const Plan>(made), bytes + name.size() + allowance};
@@ -238,10 +236,10 @@ void execute_with_windows(const LabelledSpectralPlan& plan, std::uintptr_t strea
   });
 }
 
-template <class Plan>
+template <class Plan, auto run = execute<Plan>>
 nb::class_<Plan> bind_plan(nb::module_& module, const char* name) {
   return nb::class_<Plan>(module, name)
-      .def("execute", execute<Plan>, nb::arg("stream"), nb::arg("arrays"),
+      .def("execute", run, nb::arg("stream"), nb::arg("arrays"),
            nb::arg("workspace") = nb::none())
       .def("workspace_bytes", &Plan::workspace_bytes)
       .def("explain", &Plan::explain);
@@ -312,12 +310,7 @@ void bind_signal(nb::module_& module) {
       .def("__init__", make_convolution)
       .def("output_shape", &ConvolutionPlan::output_shape);
   module.def("mel_weights", mel_weights);
-  nb::class_<StftPlan>(module, "StftPlan")
-      .def("__init__", make_stft)
-      .def("execute", execute_stft, nb::arg("stream"), nb::arg("arrays"),
-           nb::arg("workspace") = nb::none())
-      .def("workspace_bytes", &StftPlan::workspace_bytes)
-      .def("explain", &StftPlan::explain);
+  bind_plan<StftPlan, execute_stft>(module, "StftPlan").def("__init__", make_stft);
   bind_stream<SpectralAccumulator>(module, "SpectralAccumulator")
       .def("push", push_to_sum)
       .def("merge", &SpectralAccumulator::merge)
