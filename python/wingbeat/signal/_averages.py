@@ -13,10 +13,11 @@ from wingbeat.signal._arrays import (
     floating,
     is_empty,
     moveaxis,
+    padded_to,
     real_type,
 )
-from wingbeat.signal._estimator import outer_shape, run
-from wingbeat.signal._framing import Detrend, Estimate, Framing, framing_of, with_options
+from wingbeat.signal._estimator import empty_results, outer_shape, run
+from wingbeat.signal._framing import Detrend, Estimate, framing_of, with_options
 from wingbeat.signal._windows import WindowLike, given_window, is_named
 
 
@@ -37,7 +38,7 @@ def periodogram(
     """
     framework, (x,) = as_one_framework(x)
     if is_empty(x):
-        return _empty_result(framework, x, x.shape)
+        return empty_results(framework, x, x.shape, 2)
     length = x.shape[axis_index(axis, x.ndim)]
     length = length if nfft is None else min(length, int(nfft))
     window = "boxcar" if window is None else window
@@ -48,7 +49,7 @@ def periodogram(
         )
     framing = framing_of(Estimate.PERIODOGRAM, length, fs, window, length, 0, nfft)
     framing = with_options(framing, detrend, return_onesided, scaling)
-    return _average(framing, framework, [x], int(axis), detrend)
+    return run(framing, framework, [x], int(axis), detrend)
 
 
 @run_eagerly
@@ -82,11 +83,11 @@ def welch(
     """
     framework, (x,) = as_one_framework(x)
     if is_empty(x):
-        return _empty_result(framework, x, x.shape)
+        return empty_results(framework, x, x.shape, 2)
     length = x.shape[axis_index(axis, x.ndim)]
     framing = framing_of(Estimate.WELCH, length, fs, window, nperseg, noverlap, nfft)
     framing = with_options(framing, detrend, return_onesided, scaling, average)
-    return _average(framing, framework, [x], int(axis), detrend)
+    return run(framing, framework, [x], int(axis), detrend)
 
 
 @run_eagerly
@@ -118,10 +119,10 @@ def csd(
     if is_empty(x) or is_empty(y):
         shape = list(outer)
         shape.insert(axis % (len(outer) + 1), min(lengths))
-        return _empty_result(framework, x, tuple(shape))
+        return empty_results(framework, x, tuple(shape), 2)
     framing = framing_of(Estimate.CSD, max(lengths), fs, window, nperseg, noverlap, nfft)
     framing = with_options(framing, detrend, return_onesided, scaling, average)
-    return _average(framing, framework, _broadcast(framework, x, y, axis), axis, detrend)
+    return run(framing, framework, _broadcast(framework, x, y, axis), axis, detrend)
 
 
 @run_eagerly
@@ -148,7 +149,7 @@ def coherence(
         return _coherence_from_powers(framework, x, y, options)
     framing = framing_of(Estimate.COHERENCE, length, fs, window, nperseg, noverlap, nfft)
     signals = _broadcast(framework, x, y, axis)
-    return _average(with_options(framing, detrend), framework, signals, axis, detrend)
+    return run(with_options(framing, detrend), framework, signals, axis, detrend)
 
 
 def _coherence_from_powers(
@@ -161,17 +162,6 @@ def _coherence_from_powers(
     frequencies, cross = csd(x, y, *options)
     ratio = abs(cross) / welch(x, *options)[1] ** 0.5 / welch(y, *options)[1] ** 0.5
     return frequencies, framework.astype(ratio**2, real_type(floating(*dtypes)))
-
-
-def _average(
-    framing: Framing, framework: Framework, signals: list[Array], axis: int, detrend: Detrend
-) -> tuple[Array, Array]:
-    result = run(framing, framework, signals, axis, detrend)
-    return result.frequencies, result.values
-
-
-def _empty_result(framework: Framework, like: Array, shape: Shape) -> tuple[Array, Array]:
-    return framework.from_numpy(like, np.empty(shape)), framework.from_numpy(like, np.empty(shape))
 
 
 def _paired_shape(x: Array, y: Array, axis: int) -> tuple[Shape, list[int]]:
@@ -197,8 +187,7 @@ def _broadcast(framework: Framework, x: Array, y: Array, axis: int) -> list[Arra
 def _expanded(framework: Framework, x: Array, axis: int, shape: Shape, dtype: str) -> Array:
     """`x`, padded and broadcast to a shape that has the samples last."""
     x = as_contiguous(framework, moveaxis(framework, x, axis, -1), dtype)
-    if x.shape[-1] < shape[-1]:
-        x = framework.pad(x, (*x.shape[:-1], shape[-1]))
+    x = padded_to(framework, x, shape[-1])
     if tuple(x.shape) != shape:
         x = x * framework.from_numpy(x, np.ones((*shape[:-1], 1), dtype))
     return moveaxis(framework, x, -1, axis)

@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from wingbeat import _core
 from wingbeat._frameworks import NUMPY, Array, Framework, Shape, framework_of
 from wingbeat.signal import _composed
 from wingbeat.signal._arrays import (
@@ -26,14 +25,6 @@ from wingbeat.signal._windows import given_window, is_array
 
 # The library widens these as it loads them.
 _SHORT_INTEGERS = ("int8", "uint8", "int16", "uint16")
-
-
-class Result(NamedTuple):
-    frequencies: Array
-    times: Array
-    """None for an average."""
-    values: Array
-    """The bins take the place of the samples' axis, and any segments come last."""
 
 
 def sample_type(*dtypes: str) -> str:
@@ -79,10 +70,18 @@ def with_window(
     return framing._replace(window=window), framework, joined, is_recorded
 
 
+def empty_results(framework: Framework, like: Array, shape: Shape, count: int) -> tuple[Array, ...]:
+    """What SciPy gives for a signal with no samples."""
+    return tuple(framework.from_numpy(like, np.empty(shape)) for _ in range(count))
+
+
 def run(
     framing: Framing, framework: Framework, signals: Sequence[Array], axis: int, detrend: Detrend
-) -> Result:
-    """The estimate of one or two signals of one shape, along `axis`."""
+) -> tuple[Array, ...]:
+    """The frequencies, any times, and the estimate of one or two signals of one shape.
+
+    The bins take the place of the samples' `axis`, and any segments come last.
+    """
     framing, framework, signals, is_recorded = with_window(framing, framework, signals)
     is_fused = not is_recorded and (len(signals) == 1 or not is_array(framing.window))
     like, outer = signals[0], outer_shape(signals[0], axis)
@@ -92,7 +91,7 @@ def run(
         arrays, interleaved = _in_library_layout(framework, signals, axis, dtype)
     else:
         # This plan is not run: it checks the arguments, and gives the frequencies and times.
-        labels = plan_for(framing, Samples(dtype, length, 1), "cpu")
+        labels = spectral_plan(framing, Samples(dtype, length, 1), "cpu")
         count = labels.segments()
         arrays = [moveaxis(framework, x, axis, -1) for x in signals]
         arrays = [as_contiguous(framework, x, floating(dtype)) for x in arrays]
@@ -106,15 +105,15 @@ def run(
     dtype = framework.dtype(arrays[0])
     if is_fused:
         samples = Samples(dtype, length, math.prod(outer), int(interleaved))
-        plan = plan_for(framing, samples, framework.device(like))
+        plan = spectral_plan(framing, samples, framework.device(like))
     labels = labels or plan
 
     # A copy to a GPU may wait for the stream, so these go before the work is queued.
     frequencies = framework.from_numpy(like, np.frombuffer(labels.frequencies()))
-    times = None
+    times = []
     if not framing.estimate.is_average:
-        times = framework.from_numpy(like, np.frombuffer(labels.times()))
-        outer = (*outer, times.shape[0])
+        times = [framework.from_numpy(like, np.frombuffer(labels.times()))]
+        outer = (*outer, times[0].shape[0])
     shape, dtype = (*outer, frequencies.shape[0]), result_type(framing.estimate, dtype)
     if not is_fused:
         values = _composed.estimate(framing, framework, arrays, count)
@@ -126,13 +125,7 @@ def run(
         values = framework.compute(plan.execute_with_windows, [*arrays, windows], shape, dtype)
     else:
         values = framework.compute(plan.execute, arrays, shape, dtype)
-    return Result(frequencies, times, with_bins_at(framework, framing.estimate, values, axis))
-
-
-def plan_for(framing: Framing, samples: Samples, device: str) -> _core.SpectralPlan:
-    """A window that is an array is no part of a plan."""
-    window = "boxcar" if is_array(framing.window) else framing.window
-    return spectral_plan(framing._replace(window=window), samples, device)
+    return frequencies, *times, with_bins_at(framework, framing.estimate, values, axis)
 
 
 def _in_library_layout(

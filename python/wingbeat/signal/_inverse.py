@@ -15,10 +15,11 @@ from wingbeat.signal._arrays import (
     axis_index,
     floating,
     moveaxis,
+    padded_to,
     real_type,
     transformed_type,
 )
-from wingbeat.signal._estimator import plan_for, with_window
+from wingbeat.signal._estimator import with_window
 from wingbeat.signal._framing import (
     BOUNDARIES,
     Estimate,
@@ -97,11 +98,10 @@ def _overlap_added(framing: Framing, framework: Framework, z: Array, is_fused: b
     shape = (*outer, _length(framing, int(count)))
     if count == 0 or math.prod(shape) == 0:
         return framework.from_numpy(z, np.zeros(shape, dtype))
-    if z.shape[-1] < bins:
-        z = framework.pad(z, (*outer, count, bins))
+    z = padded_to(framework, z, bins)
     if not is_fused:
         # Planning checks the arguments.
-        plan_for(framing, Samples(dtype, shape[-1], 1), "cpu")
+        spectral_plan(framing, Samples(dtype, shape[-1], 1), "cpu")
         return _composed.inverse(framing, framework, z, shape[-1])
     samples = Samples(dtype, shape[-1], math.prod(outer))
     plan = spectral_plan(framing, samples, framework.device(z))

@@ -11,6 +11,7 @@ from wingbeat import _core
 from wingbeat._frameworks import Shape
 from wingbeat._workers import threads_for
 from wingbeat.signal._framing import Framing
+from wingbeat.signal._windows import is_array
 
 # A longer filter is not compared with those of earlier calls.
 _MOST_FILTER_BYTES = 4 << 20
@@ -55,6 +56,9 @@ def _key(*fields: Any) -> bytes:
 
 
 def spectral_plan(framing: Framing, samples: Samples, device: str) -> _core.SpectralPlan:
+    if is_array(framing.window):
+        # It comes with each call, and is no part of a plan.
+        framing = framing._replace(window="boxcar")
     key = _key(int(framing.estimate), *framing[1:], *samples)
     return _core.SpectralPlan(framing, samples, options_for(device), key)
 

@@ -3,8 +3,6 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from wingbeat._errors import InvalidArgument, warn
 from wingbeat._frameworks import Array, Framework, framework_of, run_eagerly
 from wingbeat.signal._arrays import (
@@ -16,7 +14,7 @@ from wingbeat.signal._arrays import (
     is_empty,
     moveaxis,
 )
-from wingbeat.signal._estimator import run
+from wingbeat.signal._estimator import empty_results, run
 from wingbeat.signal._framing import (
     BOUNDARIES,
     Detrend,
@@ -56,7 +54,7 @@ def spectrogram(
         raise InvalidArgument(f"unknown value for mode {mode}, must be one of {list(_MODES)}")
     framework, (x,) = as_one_framework(x)
     if is_empty(x):
-        return _empty_result(framework, x)
+        return empty_results(framework, x, x.shape, 3)
     length = x.shape[axis_index(axis, x.ndim)]
     estimate = Estimate.SPECTROGRAM if mode == "psd" else Estimate.STFT
     framing = framing_of(estimate, length, fs, window, nperseg, noverlap, nfft, overlap_share=8)
@@ -98,7 +96,7 @@ def stft(
     extension = choice("boundary", boundary, BOUNDARIES)
     framework, (x,) = as_one_framework(x)
     if is_empty(x):
-        return _empty_result(framework, x)
+        return empty_results(framework, x, x.shape, 3)
     length = x.shape[axis_index(axis, x.ndim)]
     framing = framing_of(Estimate.STFT, length, fs, window, nperseg, noverlap, nfft)
     framing = with_options(framing, detrend, return_onesided, scaling)
@@ -111,8 +109,7 @@ def _segments(
 ) -> tuple[Array, Array, Array]:
     if framing.one_sided and is_complex(framework.dtype(x)):
         warn("Input data is complex, switching to return_onesided=False")
-    frequencies, times, values = run(framing, framework, [x], axis, detrend)
-    return frequencies, times, values
+    return run(framing, framework, [x], axis, detrend)
 
 
 def _unwrapped(framework: Framework, angles: Array, axis: int) -> Array:
@@ -121,8 +118,3 @@ def _unwrapped(framework: Framework, angles: Array, axis: int) -> Array:
     turns = function_of(framework, angles, "cumsum", "cumulative_sum")(jumps, axis=-1)
     angles = concatenate(framework, [angles[..., :1], angles[..., 1:] - math.tau * turns])
     return moveaxis(framework, angles, -1, axis)
-
-
-def _empty_result(framework: Framework, x: Array) -> tuple[Array, Array, Array]:
-    frequencies, times, values = (framework.from_numpy(x, np.empty(x.shape)) for _ in range(3))
-    return frequencies, times, values
