@@ -3,13 +3,13 @@
 import threading
 import weakref
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import numpy.typing as npt
 
 from wingbeat._errors import InvalidArgument, Unsupported
-from wingbeat._frameworks import NUMPY, Array, Framework, Shape, framework_of
+from wingbeat._frameworks import NUMPY, Array, Framework, Shape, Spec, framework_of
 from wingbeat.distributed._boxes import Box, bounds_of
 from wingbeat.distributed._communicator import Communicator, Vote
 from wingbeat.distributed._imports import MPI, native
@@ -18,13 +18,6 @@ from wingbeat.distributed._problem import global_shapes, share_of
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
-
-
-class _LocalArray(NamedTuple):
-    """This rank's array on one side of the transform."""
-
-    shape: Shape
-    dtype: str
 
 
 class Plan:
@@ -75,8 +68,8 @@ class Plan:
             raise
         batch = () if request.batch is None else (request.batch,)
         in_dtype, out_dtype = request.dtypes()
-        self._input = _LocalArray((*batch, *source.shape), in_dtype)
-        self._output = _LocalArray((*batch, *target.shape), out_dtype)
+        self._input = Spec((*batch, *source.shape), in_dtype)
+        self._output = Spec((*batch, *target.shape), out_dtype)
         weakref.finalize(self, ranks.drop)
 
     @property
@@ -131,9 +124,7 @@ class Plan:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _execute(
-        self, vote: Vote, x: Any, out: Array, source: _LocalArray, target: _LocalArray
-    ) -> Array:
+    def _execute(self, vote: Vote, x: Any, out: Array, source: Spec, target: Spec) -> Array:
         with self._lock:
             result, call = self._ranks.agree(vote, lambda: _prepare(x, out, source, target))
             transform = self._ranks.transforms[vote]
@@ -143,9 +134,7 @@ class Plan:
         return result if framework_of(result) is framework else framework.from_numpy(x, result)
 
 
-def _prepare(
-    x: Any, out: Array, source: _LocalArray, target: _LocalArray
-) -> tuple[Array, native.Call]:
+def _prepare(x: Any, out: Array, source: Spec, target: Spec) -> tuple[Array, native.Call]:
     framework = framework_of(x)
     x = framework.asarray(x)
     if tuple(x.shape) != source.shape and (0 not in x.shape or 0 not in source.shape):
@@ -169,10 +158,10 @@ def _prepare(
     return out, native.Call(stream, *exported)
 
 
-def _check_out(framework: Framework, out: Array, target: _LocalArray) -> None:
+def _check_out(framework: Framework, out: Array, target: Spec) -> None:
     if framework_of(out) is not framework or not hasattr(out, "dtype"):
         raise TypeError(f"out is a {type(out)}; give an array of the input's kind")
-    if (tuple(out.shape), framework.dtype(out)) != target:
+    if framework.spec(out) != target:
         raise InvalidArgument(
             f"out is {tuple(out.shape)} of {out.dtype}, and the result is {target.shape} of "
             f"{target.dtype}"

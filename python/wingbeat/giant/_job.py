@@ -32,44 +32,36 @@ def transform(
     norm: Norm,
     options: Options,
 ) -> Values:
-    describe = functools.partial(_describe, kind, direction, x, out, axes, n, norm)
+    def describe() -> tuple[str, Input, np.dtype[Any], Output]:
+        """The problem's spelling, its input, the real type of its precision, and its output."""
+        source = Input(x)
+        real = _precision_of(source)
+        if kind == "r2c" and source.array.dtype.kind == "c":
+            raise TypeError(
+                f"the input holds {source.array.dtype}; use fft or fftn for complex data"
+            )
+        shape, result = list(source.array.shape), list(source.array.shape)
+        listed = axes_of(range(len(shape)) if axes is None else axes, len(shape))
+        if not listed:
+            raise InvalidArgument("axes is empty; name at least one")
+        last = listed[-1]
+        if kind == "r2c":
+            result[last] = shape[last] // 2 + 1
+        elif kind == "c2r":
+            shape[last] = result[last] = _real_length(shape[last], n)
+        fields = (
+            f"{kind}:f{8 * real.itemsize}:{'x'.join(map(str, shape))}",
+            f"axes={','.join(map(str, listed))}:{direction}:norm={norm_of(norm)}",
+        )
+        output = Output(out, tuple(result), real if kind == "c2r" else _complex(real))
+        return ":".join(fields), source, real, output
+
     if (comm := options.get("comm")) is not None:
         from wingbeat.giant._ranks import transform_on_ranks
 
         return transform_on_ranks(comm, describe, options)
     problem, source, real, output = describe()
     return _run(functools.partial(_core.giant_transform, problem), [source], real, output, options)
-
-
-def _describe(
-    kind: str,
-    direction: str,
-    x: Source,
-    out: Target,
-    axes: Integers | None,
-    n: int | None,
-    norm: Norm,
-) -> tuple[str, Input, np.dtype[Any], Output]:
-    """The problem's spelling, its input, the real type of its precision, and its output."""
-    source = Input(x)
-    real = _precision_of(source)
-    if kind == "r2c" and source.array.dtype.kind == "c":
-        raise TypeError(f"the input holds {source.array.dtype}; use fft or fftn for complex data")
-    shape, result = list(source.array.shape), list(source.array.shape)
-    listed = axes_of(range(len(shape)) if axes is None else axes, len(shape))
-    if not listed:
-        raise InvalidArgument("axes is empty; name at least one")
-    last = listed[-1]
-    if kind == "r2c":
-        result[last] = shape[last] // 2 + 1
-    elif kind == "c2r":
-        shape[last] = result[last] = _real_length(shape[last], n)
-    fields = (
-        f"{kind}:f{8 * real.itemsize}:{'x'.join(map(str, shape))}",
-        f"axes={','.join(map(str, listed))}:{direction}:norm={norm_of(norm)}",
-    )
-    output = Output(out, tuple(result), real if kind == "c2r" else _complex(real))
-    return ":".join(fields), source, real, output
 
 
 def convolution(first: Source, second: Source, out: Target, options: Options) -> Values:

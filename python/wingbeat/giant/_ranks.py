@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from wingbeat._errors import InvalidArgument
-from wingbeat.distributed._communicator import Communicator
+from wingbeat.distributed._communicator import Communicator, Vote
 from wingbeat.distributed._imports import MPI, native
 from wingbeat.giant._maps import Values
 from wingbeat.giant._options import Options, Progress, settings_of
@@ -19,9 +19,8 @@ def transform_on_ranks(
     options: Options,
 ) -> Values:
     """What `describe` raises on one rank is raised on all."""
-    prepared: list[tuple[native.GiantCall, Output]] = []
 
-    def prepare() -> None:
+    def prepare() -> tuple[native.GiantCall, Output]:
         problem, source, real, output = describe()
         if (source.mapping is None and source.file is None) or output.array is not None:
             raise InvalidArgument(
@@ -34,14 +33,12 @@ def transform_on_ranks(
                 f"over MPI the input must be a file of row-major, native floats or doubles, and is "
                 f"not converted; it holds {held}"
             )
-        call = native.GiantCall(problem, endpoint, output.endpoint, settings_of(options))
-        prepared.append((call, output))
+        return native.GiantCall(problem, endpoint, output.endpoint, settings_of(options)), output
 
     progress = options.get("progress") or (lambda _: None)
     ranks = Communicator(comm)
     try:
-        ranks.gather(prepare)
-        call, output = prepared[0]
+        call, output = ranks.agree(Vote.FORWARD, prepare)
         call.run(ranks.handle, lambda done, resumed: progress(Progress(done, resumed)))
     finally:
         ranks.close()

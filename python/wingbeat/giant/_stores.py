@@ -101,7 +101,7 @@ class Output:
             return
         if isinstance(target, RawFile):
             given = dtype if target.dtype is None else np.dtype(target.dtype)
-            self._check(shape if target.shape is None else _shape_of(target.shape), given)
+            self._check(shape if target.shape is None else integers(target.shape, "shape"), given)
             self.endpoint = Endpoint(None, encoded(target.path), dtype.name, target.offset)
         elif isinstance(target, str | bytes | os.PathLike):
             self.endpoint = Endpoint(None, encoded(target))
@@ -131,10 +131,6 @@ class Output:
         return _open_raw(RawFile(self.path, self.dtype, self.shape))
 
 
-def _shape_of(shape: Integers) -> Shape:
-    return integers(shape, "shape")
-
-
 def _open_npy(path: Path) -> Values:
     name = os.fsdecode(encoded(path))
     try:
@@ -156,7 +152,7 @@ def _open_raw(file: RawFile) -> Values:
     held = os.path.getsize(name) - operator.index(file.offset)
     if file.offset < 0 or held < 0:
         raise InvalidArgument(f"the offset {file.offset} is not within {name!r}")
-    shape = (held // dtype.itemsize,) if file.shape is None else _shape_of(file.shape)
+    shape = (held // dtype.itemsize,) if file.shape is None else integers(file.shape, "shape")
     if math.prod(shape) * dtype.itemsize != held:
         raise InvalidArgument(
             f"{name!r} has {held} bytes of elements, and {shape} of {dtype} takes "
