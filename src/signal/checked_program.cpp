@@ -82,8 +82,7 @@ void check_view(const View& view, const Array& array, std::string_view owner, co
   }
 }
 
-CheckedProgram::CheckedProgram(Signature signature, const PlanOptions& options,
-                               const Planner& planner)
+CheckedProgram::CheckedProgram(Signature signature, PlanOptions options, const Planner& planner)
     : signature_(std::move(signature)) {
   if (options.threads < 0) {
     throw InvalidArgument(concat(signature_.name, ": threads is ", options.threads,
@@ -92,21 +91,12 @@ CheckedProgram::CheckedProgram(Signature signature, const PlanOptions& options,
   if (options.load || options.store) {
     throw InvalidArgument(concat(signature_.name, ": only a Plan takes a load or a store"));
   }
-  device_ = plan::choose_device(options.device);
-  plan(options, planner);
-  if (workspace_bytes() > options.max_workspace_bytes) {
-    throw OutOfMemory(concat(signature_.name, ": max_workspace_bytes is ",
-                             options.max_workspace_bytes, ", and the plan needs ",
-                             workspace_bytes()));
-  }
-}
-
-void CheckedProgram::plan(PlanOptions options, const Planner& planner) {
-  options.device = device_;
-  options.max_workspace_bytes -= std::min(options.max_workspace_bytes, workspace_slack);
+  options.device = device_ = plan::choose_device(options.device);
   engine_ = &plan::engine_of(device_);
   if (works_on_host(device_)) engine_ = &plan::engine_of(Device::cpu());
   if (signature_.output.size == 0) return;
+  const std::size_t most = options.max_workspace_bytes;
+  options.max_workspace_bytes -= std::min(most, workspace_slack);
   try {
     program_ = planner(options);
   } catch (const std::bad_alloc&) {
@@ -114,15 +104,16 @@ void CheckedProgram::plan(PlanOptions options, const Planner& planner) {
   } catch (const std::length_error&) {
     throw_out_of_memory(signature_.name, "planning");
   }
+  if (workspace_bytes() > most) {
+    throw OutOfMemory(concat(signature_.name, ": max_workspace_bytes is ", most,
+                             ", and the plan needs ", workspace_bytes()));
+  }
 }
 
-void CheckedProgram::execute(const View& input, const View* second, const View& output,
-                             const ExecuteOptions& options,
+void CheckedProgram::execute(const View& input, const View& output, const ExecuteOptions& options,
                              std::span<const ExtraInput> extras) const {
   const bool on_cpu = works_on_host(device_);
   const std::string& name = signature_.name;
-  const ExtraInput paired{"second input", signature_.input, second != nullptr ? *second : input};
-  if (second != nullptr) extras = {&paired, 1};
   check_view(input, signature_.input, name, "input", false, on_cpu);
   for (const auto& [role, array, view] : extras) {
     if (view) check_view(*view, array, name, role, false, on_cpu);
@@ -151,8 +142,7 @@ void CheckedProgram::execute(const View& input, const View* second, const View& 
       .stream = options.stream};
   std::array<void*, 4> addresses{};
   const auto run = [&] {
-    if (second != nullptr) call.input.imaginary = addresses[0];
-    if (second != nullptr || extras.empty()) return engine_->execute(*program_, call);
+    if (extras.empty()) return engine_->execute(*program_, call);
     engine_->execute(WithExtras(*program_, addresses.data()), call);
   };
   try {

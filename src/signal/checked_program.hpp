@@ -48,8 +48,7 @@ bool product_fits(const std::vector<Extent>& factors);
 void check_view(const View& view, const Array& array, std::string_view owner, const char* role,
                 bool written, bool host_only);
 
-/// A program whose recipe is settled when it is made. One with two inputs gets the second as the
-/// input's `imaginary`.
+/// A program whose recipe is settled when it is made.
 class FixedProgram : public core::Program {
  public:
   core::Recipe recipe() const final { return recipe_; }
@@ -89,20 +88,17 @@ class CheckedProgram {
   /// Is given the options with their device chosen.
   using Planner = std::function<ProgramPointer(const PlanOptions&)>;
 
-  CheckedProgram(Signature signature, const PlanOptions& options, const Planner& planner);
+  CheckedProgram(Signature signature, PlanOptions options, const Planner& planner);
 
-  /// `second` is null, or the one extra input, which is then like the first. There are four at
-  /// most.
-  void execute(const View& input, const View* second, const View& output,
-               const ExecuteOptions& options, std::span<const ExtraInput> extras = {}) const;
+  /// There are at most four extra inputs.
+  void execute(const View& input, const View& output, const ExecuteOptions& options,
+               std::span<const ExtraInput> extras = {}) const;
 
-  const Signature& signature() const noexcept { return signature_; }
   Device device() const noexcept { return device_; }
   std::size_t workspace_bytes() const noexcept;
   std::string explain() const;
 
  private:
-  void plan(PlanOptions options, const Planner& planner);
   /// The part that the plan needs; empty where it needs none, or none is offered.
   std::span<std::byte> checked_workspace(std::span<std::byte> offered, const View& output) const;
   /// Calls `run` with device memory in place of the host's, in `call` and in `addresses`.

@@ -41,7 +41,7 @@ void ConvolutionPlan::execute(const View& input, const View& output,
                               const ExecuteOptions& options) const {
   if (!state_->has_filter)
     state_->convolution.refuse("the plan has no filter; pass one to execute");
-  state_->program.execute(input, nullptr, output, options);
+  state_->program.execute(input, output, options);
 }
 
 void ConvolutionPlan::execute(const View& input, const View& filter, const View& output,
@@ -50,16 +50,14 @@ void ConvolutionPlan::execute(const View& input, const View& filter, const View&
     state_->convolution.refuse("the plan has its own filter; to pass one, plan with its types");
   }
   const signal::ExtraInput taps[] = {{"filter", state_->convolution.filter(), filter}};
-  state_->program.execute(input, nullptr, output, options, taps);
+  state_->program.execute(input, output, options, taps);
 }
 
 const std::vector<Extent>& ConvolutionPlan::output_shape() const noexcept {
   return state_->convolution.output_shape;
 }
 
-Extent ConvolutionPlan::output_size() const noexcept {
-  return state_->program.signature().output.size;
-}
+Extent ConvolutionPlan::output_size() const noexcept { return state_->convolution.output().size; }
 
 Device ConvolutionPlan::device() const noexcept { return state_->program.device(); }
 

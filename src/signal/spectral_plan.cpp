@@ -54,13 +54,13 @@ struct SpectralPlan::State {
                              : signal::plan_spectral_on_gpu(framing, chosen);
                 }) {}
 
-  void execute(const View& x, const View* y, const View& output,
-               const ExecuteOptions& options) const {
-    if (framing.has_two_signals() != (y != nullptr)) {
-      throw InvalidArgument(core::concat(framing.name(), ": this takes ",
-                                         y == nullptr ? "two signals" : "one signal"));
+  void execute(const View& x, const View& output, const ExecuteOptions& options,
+               std::span<const signal::ExtraInput> y = {}) const {
+    if (framing.has_two_signals() == y.empty()) {
+      throw InvalidArgument(
+          core::concat(framing.name(), ": this takes ", y.empty() ? "two signals" : "one signal"));
     }
-    program.execute(x, y, output, options);
+    program.execute(x, output, options, y);
     if (signal::works_on_host(program.device()) || output.space() != MemorySpace::host ||
         !framing.gives_powers())
       return;
@@ -79,12 +79,13 @@ SpectralPlan::SpectralPlan(Estimate estimate, const Signal& signal, const Spectr
 
 void SpectralPlan::execute(const View& input, const View& output,
                            const ExecuteOptions& options) const {
-  state_->execute(input, nullptr, output, options);
+  state_->execute(input, output, options);
 }
 
 void SpectralPlan::execute(const View& x, const View& y, const View& output,
                            const ExecuteOptions& options) const {
-  state_->execute(x, &y, output, options);
+  const signal::ExtraInput second{"second input", state_->framing.input(), y};
+  state_->execute(x, output, options, {&second, 1});
 }
 
 Extent SpectralPlan::bins() const noexcept { return state_->framing.bins(); }
@@ -122,7 +123,7 @@ void execute_with_windows(const SpectralPlan& plan, const View& input, const Vie
   }
   const signal::ExtraInput given{
       "window", {core::element_type(framing.precision, false), 3 * framing.segment}, windows};
-  program.execute(input, nullptr, output, options, {&given, 1});
+  program.execute(input, output, options, {&given, 1});
 }
 
 template <class Value>

@@ -75,7 +75,7 @@ class AverageProgram final : public FixedProgram {
     const auto run_tasks = [&](Extent begin, Extent end, std::byte* scratch) {
       for (Extent task = begin; task < end; ++task) {
         const Channel x = channel_of(framing_, input.data, task / parts_);
-        const Channel y = channel_of(framing_, input.imaginary, task / parts_);
+        const Channel y = channel_of(framing_, extra_input(input, 0), task / parts_);
         const Extent first = start_of(task % parts_, parts_, framing_.segments);
         const Extent last = start_of(task % parts_ + 1, parts_, framing_.segments);
         double* sums =

@@ -79,12 +79,14 @@ class AverageProgram final : public FixedProgram {
     if (!median_) gpu_.zero(workspace, final_.sums_bytes(), stream);
     gpu::SpectralArguments call = arguments_;
     call.output = workspace;
-    const void* window = signals_ == 1 ? extra_input(input, 0) : nullptr;
+    // The extra input is the second signal, or else a window. A measurement has only one array.
+    const void* extra = extra_input(input, 0);
+    const void* signals[] = {input.data, extra != nullptr ? extra : input.data};
+    const void* window = signals_ == 1 ? extra : nullptr;
     for_each_chunk(call.channels * call.segments, chunk_, [&](Extent start, Extent fresh) {
       for (std::size_t i = 0; i < signals_; ++i) {
         std::byte* spectra = workspace + final_.sums_bytes() + i * spectra_bytes_;
-        rows_.run(i == 0 ? input.data : input.imaginary, window, start, spectra,
-                  workspace + rest_at_, stream);
+        rows_.run(signals[i], window, start, spectra, workspace + rest_at_, stream);
         call.input[i] = spectra;
       }
       call.first_row = start;
@@ -215,8 +217,7 @@ ProgramPointer build_estimate(const gpu::Build& build, const Framing& framing,
 }  // namespace on_gpu
 
 ProgramPointer plan_spectral_on_gpu(const Framing& framing, const PlanOptions& options) {
-  const gpu::ArraySizes arrays{{framing.input().bytes(), 0, framing.has_two_signals()},
-                               {framing.output().bytes()}};
+  const gpu::ArraySizes arrays{{framing.input().bytes()}, {framing.output().bytes()}};
   const std::string name = core::concat(
       framing.name(), ", ", framing.describe(), ", average ", static_cast<int>(framing.average),
       ", detrend ", static_cast<int>(framing.detrend), ", ", framing.bins(), " bins");

@@ -41,7 +41,7 @@ void StftPlan::execute(const View& input, const View& output, const ExecuteOptio
       {"window", problem.reals(grid.window), further.window},
       {"filter bank", problem.reals(Extent{grid.filters} * grid.bins()), further.filters},
       {"gradient", problem.filter_sums(), further.gradient}};
-  state_->program.execute(input, nullptr, output, options, extras);
+  state_->program.execute(input, output, options, extras);
 }
 
 Extent StftPlan::frames() const noexcept { return state_->problem.grid.frames; }
