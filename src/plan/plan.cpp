@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <new>
 #include <stdexcept>
 #include <utility>
@@ -16,14 +15,12 @@
 #include "plan/passes.hpp"
 #include "plan/signature.hpp"
 #include "plan/wisdom.hpp"
+#include "plan/workspace.hpp"
 
 namespace wingbeat {
 namespace {
 
 using ProgramPointer = std::shared_ptr<const core::Program>;
-
-/// What it may take to align a caller's workspace.
-constexpr std::size_t workspace_slack = core::workspace_alignment - 1;
 
 void check_options(const Problem& problem, const PlanOptions& options) {
   if (options.threads < 0) {
@@ -66,11 +63,6 @@ ProgramPointer plan_program(const core::Engine& engine, const Problem& problem,
   return plan::plan_with_wisdom(engine, problem, geometry, options);
 }
 
-PlanOptions less_slack(PlanOptions options) {
-  options.max_workspace_bytes -= std::min(options.max_workspace_bytes, workspace_slack);
-  return options;
-}
-
 /// A plan on one thread may be for a real-time thread, and so secures its workspace if it can.
 bridge::Reserve reserve_for(const PlanOptions& options, std::size_t bytes) {
   if (bytes == 0 || options.device != Device::cpu() || cpu::most_threads(options) > 1) return {};
@@ -81,11 +73,6 @@ bridge::Reserve reserve_for(const PlanOptions& options, std::size_t bytes) {
   }
 }
 
-[[noreturn]] void throw_out_of_memory(const Problem& problem, const char* activity) {
-  throw OutOfMemory(core::concat(problem.to_string(), ": out of host memory while ", activity,
-                                 "; free some, or transform less at a time"));
-}
-
 }  // namespace
 
 struct Plan::State {
@@ -94,11 +81,10 @@ struct Plan::State {
         layout(std::move(laid_out)),
         device(options.device),
         engine(plan::engine_of(device)),
-        program(layout.empty ? nullptr
-                             : plan_program(engine, problem, layout.geometry, less_slack(options))),
-        workspace_bytes(program && program->workspace_bytes() > 0
-                            ? program->workspace_bytes() + workspace_slack
-                            : 0),
+        program(layout.empty
+                    ? nullptr
+                    : plan_program(engine, problem, layout.geometry, plan::less_slack(options))),
+        workspace_bytes(plan::workspace_with_slack(program.get())),
         reserve(reserve_for(options, workspace_bytes)),
         runs_directly(device == Device::cpu() && workspace_bytes == 0),
         shortcut(cpu::shortcut_of(program.get())),
@@ -115,17 +101,16 @@ struct Plan::State {
       signature.check_workspace(options.workspace, workspace_bytes, input, output);
       workspace = options.workspace.data();
     }
-    workspace += -plan::address_of(workspace) % core::workspace_alignment;
     try {
       engine.execute(*program, {.layout = layout,
                                 .input = signature.input_operand(input),
                                 .output = signature.output_operand(output),
                                 .input_space = input.space(),
                                 .output_space = output.space(),
-                                .workspace = workspace,
+                                .workspace = plan::aligned(workspace),
                                 .stream = options.stream});
     } catch (const std::bad_alloc&) {
-      throw_out_of_memory(problem, "running");
+      plan::throw_out_of_memory(problem.to_string(), "running");
     }
   }
 
@@ -134,7 +119,7 @@ struct Plan::State {
     try {
       program->run(signature.input_operand(input), signature.output_operand(output), nullptr, {});
     } catch (const std::bad_alloc&) {
-      throw_out_of_memory(problem, "running");
+      plan::throw_out_of_memory(problem.to_string(), "running");
     }
   }
 
@@ -163,14 +148,12 @@ Plan::Plan(const Problem& problem, const PlanOptions& options) {
     check_operator(problem, options.store, "store", chosen.device);
     state_ = std::make_shared<const State>(problem, std::move(layout), chosen);
   } catch (const std::bad_alloc&) {
-    throw_out_of_memory(problem, "planning");
+    plan::throw_out_of_memory(problem.to_string(), "planning");
   } catch (const std::length_error&) {
-    throw_out_of_memory(problem, "planning");
+    plan::throw_out_of_memory(problem.to_string(), "planning");
   }
   if (state_->workspace_bytes > options.max_workspace_bytes) {
-    throw OutOfMemory(core::concat(problem.to_string(), ": max_workspace_bytes is ",
-                                   options.max_workspace_bytes, ", and the plan needs ",
-                                   state_->workspace_bytes));
+    plan::throw_over_limit(problem.to_string(), options, state_->workspace_bytes);
   }
 }
 

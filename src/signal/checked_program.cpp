@@ -15,6 +15,7 @@
 #include "gpu/gpu.hpp"
 #include "plan/engines.hpp"
 #include "plan/signature.hpp"
+#include "plan/workspace.hpp"
 
 namespace wingbeat::signal {
 namespace {
@@ -22,14 +23,7 @@ namespace {
 using core::concat;
 using plan::address_of;
 using plan::ranges_meet;
-
-/// What it may take to align a caller's workspace.
-constexpr std::size_t workspace_slack = core::workspace_alignment - 1;
-
-[[noreturn]] void throw_out_of_memory(const std::string& name, const char* activity) {
-  throw OutOfMemory(concat(name, ": out of host memory while ", activity,
-                           "; free some, or transform less at a time"));
-}
+using plan::throw_out_of_memory;
 
 /// Hands the list of extra inputs past the engine, which would take it for device memory.
 class WithExtras final : public FixedProgram {
@@ -95,18 +89,15 @@ CheckedProgram::CheckedProgram(Signature signature, PlanOptions options, const P
   engine_ = &plan::engine_of(device_);
   if (works_on_host(device_)) engine_ = &plan::engine_of(Device::cpu());
   if (signature_.output.size == 0) return;
-  const std::size_t most = options.max_workspace_bytes;
-  options.max_workspace_bytes -= std::min(most, workspace_slack);
   try {
-    program_ = planner(options);
+    program_ = planner(plan::less_slack(options));
   } catch (const std::bad_alloc&) {
     throw_out_of_memory(signature_.name, "planning");
   } catch (const std::length_error&) {
     throw_out_of_memory(signature_.name, "planning");
   }
-  if (workspace_bytes() > most) {
-    throw OutOfMemory(concat(signature_.name, ": max_workspace_bytes is ", most,
-                             ", and the plan needs ", workspace_bytes()));
+  if (workspace_bytes() > options.max_workspace_bytes) {
+    plan::throw_over_limit(signature_.name, options, workspace_bytes());
   }
 }
 
@@ -132,14 +123,13 @@ void CheckedProgram::execute(const View& input, const View& output, const Execut
   };
   // An engine reads the layout only to stage host views, which is done here.
   static constinit core::Once<core::Layout> no_layout;
-  core::Call call{
-      .layout = no_layout.get([] { return core::Layout(); }),
-      .input = {apart(input, signature_.input, "input")},
-      .output = {const_cast<void*>(output.data())},
-      .input_space = input.space(),
-      .output_space = output.space(),
-      .workspace = workspace.data() + -address_of(workspace.data()) % core::workspace_alignment,
-      .stream = options.stream};
+  core::Call call{.layout = no_layout.get([] { return core::Layout(); }),
+                  .input = {apart(input, signature_.input, "input")},
+                  .output = {const_cast<void*>(output.data())},
+                  .input_space = input.space(),
+                  .output_space = output.space(),
+                  .workspace = plan::aligned(workspace.data()),
+                  .stream = options.stream};
   std::array<void*, 4> addresses{};
   const auto run = [&] {
     if (extras.empty()) return engine_->execute(*program_, call);
@@ -215,8 +205,7 @@ void CheckedProgram::stage(core::Call& call, std::span<const ExtraInput> extras,
 }
 
 std::size_t CheckedProgram::workspace_bytes() const noexcept {
-  const std::size_t bytes = program_ ? program_->workspace_bytes() : 0;
-  return bytes == 0 ? 0 : bytes + workspace_slack;
+  return plan::workspace_with_slack(program_.get());
 }
 
 std::string CheckedProgram::explain() const {
