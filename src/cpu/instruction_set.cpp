@@ -61,17 +61,16 @@ std::vector<std::string> usable_instruction_sets() {
 
 KernelSet kernels_of(std::string_view name, Precision precision) {
   KernelSet kernels;
-  std::string names;
   for (const InstructionSet& set : usable()) {
     if (!kernels.empty() || name == set.f32.name) {
       kernels.push_back(precision == Precision::f32 ? &set.f32 : &set.f64);
     }
-    names += core::concat(names.empty() ? "" : ", ", set.f32.name);
   }
   if (kernels.empty()) {
     throw InvalidArgument(
         core::concat("WINGBEAT_ISA is ", core::quote(name),
-                     ", which this processor cannot run; unset it, or use one of ", names));
+                     ", which this processor cannot run; unset it, or use one of ",
+                     core::join(usable_instruction_sets(), ", ")));
   }
   return kernels;
 }

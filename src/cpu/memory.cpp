@@ -54,11 +54,11 @@ Memory::~Memory() {
 }
 
 struct alignas(cache_line) Workspace::Block {
-  bool try_take() {
+  bool try_lock() {
     return !taken.load(std::memory_order_relaxed) &&
            !taken.exchange(true, std::memory_order_acquire);
   }
-  void give_back() { taken.store(false, std::memory_order_release); }
+  void unlock() { taken.store(false, std::memory_order_release); }
 
   std::atomic<bool> taken{false};
   Memory memory;
@@ -77,18 +77,13 @@ Workspace::Workspace(Index bytes) {
   for (int i = -1; i < block_count; ++i) {
     const int index = i < 0 ? last : i;
     Block& block = all[index];
-    if (!block.try_take()) continue;
-    try {
-      if (block.memory.size() < bytes) {
-        block.memory = Memory();
-        block.memory = Memory(bytes);
-      }
-    } catch (...) {
-      block.give_back();
-      throw;
+    loan_ = std::unique_lock(block, std::try_to_lock);
+    if (!loan_) continue;
+    if (block.memory.size() < bytes) {
+      block.memory = Memory();
+      block.memory = Memory(bytes);
     }
     last = index;
-    block_ = &block;
     data_ = block.memory.data();
     return;
   }
@@ -96,16 +91,12 @@ Workspace::Workspace(Index bytes) {
   data_ = own_.data();
 }
 
-Workspace::~Workspace() {
-  if (block_ != nullptr) block_->give_back();
-}
+Workspace::~Workspace() = default;
 
 void Workspace::release_idle() {
   for (int i = 0; i < block_count; ++i) {
     Block& block = blocks()[i];
-    if (!block.try_take()) continue;
-    block.memory = Memory();
-    block.give_back();
+    if (const std::unique_lock idle(block, std::try_to_lock); idle) block.memory = Memory();
   }
 }
 

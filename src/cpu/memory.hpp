@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <mutex>
 #include <utility>
 
 #include "cpu/kernels/table.hpp"
@@ -52,7 +53,7 @@ class Workspace {
   struct Block;
   static Block* blocks();
 
-  Block* block_ = nullptr;
+  std::unique_lock<Block> loan_;
   /// Used when every block is on loan.
   Memory own_;
   Byte* data_ = nullptr;

@@ -61,7 +61,7 @@ class alignas(apart) Waiter {
 
   bool is_asleep() const { return asleep_ != 0; }
   void wake() {
-    if (is_asleep() && asleep_.exchange(0) != 0) system::wake_sleepers(asleep_, 1);
+    if (is_asleep() && asleep_.exchange(0) != 0) system::wake_sleeper(asleep_);
   }
 
  private:

@@ -16,13 +16,10 @@ static_assert(static_cast<unsigned>(MemorySpace::host) == 0);
 }  // namespace
 
 Signature::Signature(const Problem& problem, Device device, bool overwrites_input)
-    : Signature(problem, core::Resolved(problem), device, overwrites_input) {}
-
-Signature::Signature(const Problem& problem, const core::Resolved& resolved, Device device,
-                     bool overwrites_input)
     : in_place_(problem.is_in_place()),
       barred_spaces_(device.type() == Device::Type::cpu ? ~0U : 0),
       problem_(problem) {
+  const core::Resolved resolved(problem);
   const auto describe = [&](const core::ResolvedSide& array, ElementType type, bool written,
                             const char* name) {
     const auto real_bytes =

@@ -80,8 +80,6 @@ class Signature {
     return {origin(view.data()), side.split ? origin(view.imaginary_data()) : nullptr};
   }
 
-  Signature(const Problem& problem, const core::Resolved& resolved, Device device,
-            bool overwrites_input);
   View side_in(const View& data, const ExpectedView& side) const;
   void check_side(const View& view, const ExpectedView& side) const;
   bool meet(const void* a, const ExpectedView& side_a, const void* b,

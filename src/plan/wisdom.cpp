@@ -1,7 +1,6 @@
 #include "plan/wisdom.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include <wingbeat/error.hpp>
 #include <wingbeat/wisdom.hpp>
@@ -95,10 +94,8 @@ std::shared_ptr<const core::Program> plan::plan_with_wisdom(
   const std::string key = core::concat(fingerprint, " ", spelling());
   auto program = plan({options, bridge::recall(key)});
   if (measures) {
-    std::string choice = program->recipe().choice;
-    if (is_wisdom_field(fingerprint) && is_wisdom_field(choice)) {
-      SharedWisdom()->insert_or_assign(key, std::move(choice));
-    }
+    const std::string choice = program->recipe().choice;
+    if (is_wisdom_field(fingerprint) && is_wisdom_field(choice)) bridge::remember(key, choice);
   }
   return program;
 }

@@ -29,7 +29,7 @@ bool start_worker_thread(void (*run)());
 
 /// Sleeps unless `value` differs from `seen`. It may return early.
 void sleep_while_equal(std::atomic<int>& value, int seen);
-/// Wakes at least so many of the threads that sleep on `value`.
-void wake_sleepers(std::atomic<int>& value, int threads);
+/// Wakes at least one of the threads that sleep on `value`.
+void wake_sleeper(std::atomic<int>& value);
 
 }  // namespace wingbeat::system

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 namespace wingbeat::cpu {
@@ -24,14 +24,14 @@ class Choices {
   /// Returns the index of the option to take.
   std::size_t decide(std::string subject, std::vector<std::string> options);
 
-  bool has_hint_for(std::string_view subject) const;
+  bool has_hint_for(const std::string& subject) const { return hints_.contains(subject); }
 
   const std::vector<Decision>& decisions() const { return decisions_; }
   /// "subject=option,subject=option".
   std::string spelling() const;
 
  private:
-  std::vector<std::pair<std::string, std::string>> hints_;
+  std::map<std::string, std::string> hints_;
   std::vector<Decision> decisions_;
 };
 

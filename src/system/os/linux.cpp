@@ -168,8 +168,8 @@ void sleep_while_equal(std::atomic<int>& value, int seen) {
   syscall(SYS_futex, &value, FUTEX_WAIT_PRIVATE, seen, nullptr, nullptr, 0);
 }
 
-void wake_sleepers(std::atomic<int>& value, int threads) {
-  syscall(SYS_futex, &value, FUTEX_WAKE_PRIVATE, threads, nullptr, nullptr, 0);
+void wake_sleeper(std::atomic<int>& value) {
+  syscall(SYS_futex, &value, FUTEX_WAKE_PRIVATE, 1, nullptr, nullptr, 0);
 }
 
 // Memory.

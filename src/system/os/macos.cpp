@@ -70,7 +70,7 @@ bool start_worker_thread(void (*run)()) {
 // libc++ waits without a lock. The count of sleepers that a fork leaves only costs a vain call.
 void sleep_while_equal(std::atomic<int>& value, int seen) { value.wait(seen); }
 
-void wake_sleepers(std::atomic<int>& value, int /*threads*/) { value.notify_all(); }
+void wake_sleeper(std::atomic<int>& value) { value.notify_all(); }
 
 // Memory.
 

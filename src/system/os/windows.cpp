@@ -106,9 +106,7 @@ void sleep_while_equal(std::atomic<int>& value, int seen) {
   WaitOnAddress(&value, &seen, sizeof seen, INFINITE);
 }
 
-void wake_sleepers(std::atomic<int>& value, int threads) {
-  for (int i = 0; i < threads; ++i) WakeByAddressSingle(&value);
-}
+void wake_sleeper(std::atomic<int>& value) { WakeByAddressSingle(&value); }
 
 // Memory.
 
