@@ -28,9 +28,7 @@ struct Reach {
 };
 
 Reach reach_of(const core::Geometry& geometry, bool input) {
-  const bool interleaved = (input ? geometry.input : geometry.output) == core::Storage::interleaved;
-  const auto size =
-      static_cast<Index>(core::real_bytes(geometry.precision)) * (interleaved ? 2 : 1);
+  const Index size = element_bytes(geometry, !input);
   const auto [origin, span] = core::footprint_of(geometry, !input);
   return {origin * size, (span - origin) * size};
 }

@@ -15,7 +15,7 @@ namespace {
 using core::ceil_div;
 
 double short_cost(const Kernels& kernels, const Transform& transform) {
-  const Extent n = tile_length(transform);
+  const Extent n = transform.tile_length();
   const bool is_complex = transform.kind == Kind::c2c;
   const bool is_scalar = !is_complex && transform.length < 16;
   const Kernels::Shorts& shorts = kernels.shorts[transform.length];
@@ -228,11 +228,11 @@ Options Model::axis_options(const Transform& transform, const AxisLayout& layout
                        copy_cost(contiguous_in, layout.in, transform.inputs()) +
                        copy_cost(contiguous_out, layout.out, transform.outputs()),
                    Method::lines, &wide}};
-  const Extent length = tile_length(transform);
+  const Extent length = transform.tile_length();
   if (length > longest_column) return options;
   // Bins meet their mirror images in the move of a contiguous line, or else in a pass of their own.
   const bool contiguous_bins = transform.kind == Kind::r2c ? contiguous_out : contiguous_in;
-  const double pairing = length < transform.length && contiguous_bins ? 0.8 : 2;
+  const double pairing = transform.is_packed() && contiguous_bins ? 0.8 : 2;
 
   for (Extent index = 0; index < std::ssize(loops); ++index) {
     const Loop& loop = loops[static_cast<std::size_t>(index)];
@@ -258,8 +258,8 @@ Options Model::axis_options(const Transform& transform, const AxisLayout& layout
       }
       const auto move_cost = [&](bool contiguous, bool is_real, Index stride, Index distance,
                                  Extent count) {
-        if (is_real && length < transform.length) count /= 2;
-        if (contiguous && (!is_real || length < transform.length)) {
+        if (is_real && transform.is_packed()) count /= 2;
+        if (contiguous && (!is_real || transform.is_packed())) {
           return call_cycles + real(core::round_up(count, kernels->lanes)) * transpose;
         }
         const bool adjacent =

@@ -64,10 +64,4 @@ ShortKernel short_kernel(const Kernels::Shorts (&table)[Size], const Transform& 
 /// The columns of a convolution that is folded into rows.
 ColumnTask folded_columns(const Kernels& kernels, Extent length, Extent row);
 
-/// The length of the complex transform that a tile of these lines needs.
-inline Extent tile_length(const Transform& transform) {
-  return transform.kind != Kind::c2c && transform.length % 2 == 0 ? transform.length / 2
-                                                                  : transform.length;
-}
-
 }  // namespace wingbeat::cpu

@@ -66,10 +66,7 @@ void check_lengths(const core::Geometry& geometry) {
 class Planner {
  public:
   Planner(const Resources& resources, Choices& choices)
-      : lines_(resources, choices),
-        kernels_(*resources.kernels.front()),
-
-        choices_(choices) {}
+      : lines_(resources, choices), kernels_(*resources.kernels.front()), choices_(choices) {}
 
   StepPointer plan(Task task) {
     task.loops = merged(std::move(task.loops));
@@ -272,7 +269,7 @@ class Planner {
                                std::abs(layout.out) <= std::abs(sweep.inner.out);
     const ColumnShape shape =
         lines_.plan_columns(kernels,
-                            {.length = tile_length(transform),
+                            {.length = transform.tile_length(),
                              .count = sweep.inner.size,
                              .pitch = contiguous      ? 0
                                       : reads_columns ? layout.in
@@ -287,7 +284,6 @@ class Planner {
 
   LinePlanner lines_;
   const Kernels& kernels_;
-
   Choices& choices_;
 };
 
@@ -315,25 +311,12 @@ StepPointer plan_steps(const core::Geometry& geometry, const Resources& resource
                        Choices& choices) {
   if (geometry.kind == Kind::r2r) return plan_r2r(geometry, resources, choices);
   check_lengths(geometry);
-  const auto in_bytes = [&](const std::vector<core::Dimension>& dimensions) {
-    const auto size = [&](Storage storage) {
-      return static_cast<Index>(core::real_bytes(geometry.precision)) *
-             (storage == Storage::interleaved ? 2 : 1);
-    };
-    std::vector<Loop> loops;
-    loops.reserve(dimensions.size());
-    for (const core::Dimension& dimension : dimensions) {
-      loops.push_back({dimension.size, dimension.input_stride * size(geometry.input),
-                       dimension.output_stride * size(geometry.output)});
-    }
-    return loops;
-  };
   return Planner(resources, choices)
       .plan({.kind = geometry.kind,
              .sign = geometry.sign,
              .scale = static_cast<double>(geometry.scale),
-             .axes = in_bytes(geometry.axes),
-             .loops = in_bytes(geometry.loops),
+             .axes = in_bytes(geometry, geometry.axes),
+             .loops = in_bytes(geometry, geometry.loops),
              .input = geometry.input,
              .output = geometry.output,
              .in_place = geometry.placement == core::Placement::in_place,

@@ -8,13 +8,10 @@
 namespace wingbeat::cpu {
 namespace {
 
-/// The loops of the pass along one axis, fastest last. All passes but the first work in place.
-Sweep sweep_of(const core::Geometry& geometry, std::size_t axis, const auto& in_bytes) {
-  std::vector<Loop> loops;
-  loops.reserve(geometry.loops.size() + geometry.axes.size());
-  for (const core::Dimension& loop : geometry.loops) loops.push_back(in_bytes(loop));
-  for (std::size_t other = 0; other < geometry.axes.size(); ++other) {
-    if (other != axis) loops.push_back(in_bytes(geometry.axes[other]));
+/// The loops of the pass along one axis, fastest last.
+Sweep sweep_of(std::vector<Loop> loops, const std::vector<Loop>& axes, std::size_t axis) {
+  for (std::size_t other = 0; other < axes.size(); ++other) {
+    if (other != axis) loops.push_back(axes[other]);
   }
   Sweep sweep{merged(std::move(loops)), {}, {}};
   if (sweep.outer.empty()) return sweep;
@@ -47,19 +44,16 @@ void choose_group(R2rPass& pass, bool narrow_tiles) {
 }  // namespace
 
 StepPointer plan_r2r(const core::Geometry& geometry, const Resources& resources, Choices& choices) {
-  const auto size = static_cast<Index>(core::real_bytes(geometry.precision));
+  std::vector<Loop> axes = in_bytes(geometry, geometry.axes);
+  std::vector<Loop> loops = in_bytes(geometry, geometry.loops);
   StepPointer steps;
   for (std::size_t axis = geometry.axes.size(); axis-- > 0;) {
-    const auto in_bytes = [&](const core::Dimension& d) {
-      return Loop{d.size, (steps ? d.output_stride : d.input_stride) * size,
-                  d.output_stride * size};
-    };
     R2rPass pass{
         .scheme = {geometry.real_kinds[axis], geometry.axes[axis].size, geometry.orthogonalized},
         .precision = geometry.precision,
         .scale = axis == 0 ? geometry.scale : 1,
-        .axis = in_bytes(geometry.axes[axis]),
-        .sweep = sweep_of(geometry, axis, in_bytes)};
+        .axis = axes[axis],
+        .sweep = sweep_of(loops, axes, axis)};
     choose_group(pass, resources.narrow_tiles);
 
     // The threads share out the tiles, or else the FFT of the only one.
@@ -73,6 +67,9 @@ StepPointer plan_r2r(const core::Geometry& geometry, const Resources& resources,
     if (!step) step = sweep_r2r(pass, plan_steps(pass.fft_geometry(), inner, choices));
     steps =
         steps ? chain(std::move(steps), std::move(step), core::Buffer::output) : std::move(step);
+    // All passes but the first work in place.
+    for (Loop& each : axes) each.in = each.out;
+    for (Loop& each : loops) each.in = each.out;
   }
   return steps;
 }

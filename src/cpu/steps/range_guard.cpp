@@ -37,11 +37,9 @@ class Reals {
     const Storage storage = output ? geometry.output : geometry.input;
     is_split_ = storage == Storage::split;
     width_ = storage == Storage::interleaved ? 2 : 1;
-    for (const core::Dimension& axis : geometry.axes) {
-      axes_.push_back({axis.size, (output ? axis.output_stride : axis.input_stride) * width_});
-    }
-    if (geometry.kind == (output ? Kind::r2c : Kind::c2r)) {
-      axes_.back().size = core::half_spectrum(axes_.back().size);
+    for (std::size_t i = 0; const core::Dimension& axis : geometry.axes) {
+      axes_.push_back({core::band_of(geometry, output, i++).size,
+                       (output ? axis.output_stride : axis.input_stride) * width_});
     }
     std::ranges::sort(axes_, std::ranges::greater{}, [](Axis a) { return std::abs(a.stride); });
     if (width_ == 2 && axes_.back().stride == 2) {
@@ -160,9 +158,8 @@ core::Geometry as_one_transform(core::Geometry geometry) {
 core::Geometry with_separate_inputs(const core::Geometry& geometry) {
   core::Lattice inputs;
   for (const core::Dimension& loop : geometry.loops) inputs.add(loop.size, loop.input_stride);
-  for (const core::Dimension& axis : geometry.axes) {
-    const bool halved = geometry.kind == Kind::c2r && &axis == &geometry.axes.back();
-    inputs.add(halved ? core::half_spectrum(axis.size) : axis.size, axis.input_stride);
+  for (std::size_t i = 0; const core::Dimension& axis : geometry.axes) {
+    inputs.add(core::band_of(geometry, false, i++).size, axis.input_stride);
   }
   return inputs.self_overlap() == core::Overlap::no ? geometry : as_one_transform(geometry);
 }
@@ -180,14 +177,11 @@ class RangeGuard final : public Step {
         input_(geometry, false),
         output_(geometry, true),
         footprint_(core::footprint_of(geometry, false)),
+        loops_(in_bytes(geometry, geometry.loops)),
         count_(core::volume(geometry.loops)),
         samples_(input_.spread(std::clamp<Extent>(core::volume(geometry.axes) / 128, 2, 32))),
         faint_(static_cast<T>(std::numeric_limits<T>::min() / geometry.scale *
                               static_cast<long double>(core::volume(geometry.axes)))) {
-    for (const core::Dimension& loop : geometry.loops) {
-      loops_.push_back({loop.size, loop.input_stride * input_.element_bytes(),
-                        loop.output_stride * output_.element_bytes()});
-    }
     if (!watches && exact_range_checks > 0) scanned_.emplace(as_one_transform(geometry), false);
     const auto room = static_cast<std::size_t>(room_bytes());
     if (real_time && room > stack_bytes && room < bridge::Reserve::shared_from) {

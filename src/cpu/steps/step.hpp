@@ -120,6 +120,11 @@ struct Transform {
   double scale = 1;
   bool in_place = false;
 
+  /// Whether a tile of these lines holds real numbers in pairs, as complex lines of half the
+  /// length.
+  bool is_packed() const { return kind != Kind::c2c && length % 2 == 0; }
+  Extent tile_length() const { return is_packed() ? length / 2 : length; }
+
   /// The elements of each side, and their bytes.
   Extent inputs() const { return kind == Kind::c2r ? core::half_spectrum(length) : length; }
   Extent outputs() const { return kind == Kind::r2c ? core::half_spectrum(length) : length; }

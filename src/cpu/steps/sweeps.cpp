@@ -39,11 +39,6 @@ class ColumnBody {
   Transform transform_;
 };
 
-/// Whether real lines are transformed as complex ones of half the length.
-bool is_packed(const Transform& transform) {
-  return transform.kind != Kind::c2c && transform.length % 2 == 0;
-}
-
 /// The direct ends that these stages have kernels for. A lone stage cannot both gather and
 /// scatter, nor both scale and scatter.
 Columns::Ends ends_for(const ColumnShape& shape, const Transform& transform,
@@ -52,7 +47,7 @@ Columns::Ends ends_for(const ColumnShape& shape, const Transform& transform,
   const Extent first = shape.stages.front().radix;
   const Extent last = shape.stages.back().radix;
   const bool is_lone = shape.stages.size() == 1;
-  const bool scatters = (!is_lone || is_packed(transform) || transform.scale == 1) &&
+  const bool scatters = (!is_lone || transform.is_packed() || transform.scale == 1) &&
                         last <= max_radix && shape.kernels->scattered[last] != nullptr;
   const bool gathers = !(is_lone && all.out_lane && scatters) && first <= max_radix &&
                        shape.kernels->gathered[first] != nullptr;
@@ -96,7 +91,7 @@ class TileBody {
         loop_(sweep.inner),
         layout_(layout),
         transform_(transform),
-        packed_(is_packed(transform)),
+        packed_(transform.is_packed()),
         lines_(shape.width * kernels_.lanes),
         ends_(ends_for(shape, transform, layout, loop_)),
         tiled_((ends_.in_pitch && !ends_.in_lane) || (ends_.out_pitch && !ends_.out_lane)
@@ -310,6 +305,22 @@ class CopyBody {
 
 }  // namespace
 
+Index element_bytes(const core::Geometry& geometry, bool output) {
+  const bool is_pair = (output ? geometry.output : geometry.input) == core::Storage::interleaved;
+  return static_cast<Index>(core::real_bytes(geometry.precision)) * (is_pair ? 2 : 1);
+}
+
+std::vector<Loop> in_bytes(const core::Geometry& geometry,
+                           const std::vector<core::Dimension>& dimensions) {
+  std::vector<Loop> loops;
+  loops.reserve(dimensions.size());
+  for (const auto& [size, in, out] : dimensions) {
+    loops.push_back(
+        {size, in * element_bytes(geometry, false), out * element_bytes(geometry, true)});
+  }
+  return loops;
+}
+
 std::vector<Loop> merged(std::vector<Loop> loops) {
   std::erase_if(loops, [](const Loop& loop) { return loop.size == 1; });
   std::sort(loops.begin(), loops.end(),
@@ -342,7 +353,7 @@ Columns::Ends direct_ends(const Kernels& kernels, const Transform& transform,
   const auto find = [&](core::Storage storage, Index stride, Index distance,
                         std::optional<Index>& pitch, std::optional<Index>& lane) {
     const bool is_complex = transform.kind == Kind::c2c && storage == core::Storage::interleaved;
-    const bool is_paired = is_packed(transform) && storage == core::Storage::real &&
+    const bool is_paired = transform.is_packed() && storage == core::Storage::real &&
                            is_contiguous(kernels, storage, stride);
     if (is_complex && distance == kernels.complex_bytes && !transform.in_place &&
         lines.size >= kernels.lanes) {

@@ -16,6 +16,12 @@ struct Loop {
   Index out = 0;
 };
 
+/// The bytes of an element in one array of a side, which is the unit of its strides.
+Index element_bytes(const core::Geometry& geometry, bool output);
+/// The axes or the loops of a geometry.
+std::vector<Loop> in_bytes(const core::Geometry& geometry,
+                           const std::vector<core::Dimension>& dimensions);
+
 /// Where each side is at a position of nested loops, of which the last is the fastest.
 inline Loop offset_at(const std::vector<Loop>& loops, Extent position) {
   Loop offset;
