@@ -73,15 +73,13 @@ Averager<T>::Averager(const Framing& framing, Extent most, const PlanOptions& op
       bins_(framing.computed_bins()),
       rows_(framing.products()),
       row_size_((compensated ? 2 : 1) * bins_) {
-  Arena arena;
-  arena.add<std::byte>(segments_.scratch_bytes());
-  if (framing.has_two_signals()) second_at_ = arena.add<std::byte>(segments_.scratch_bytes());
-  products_at_ = arena.add<T>(rows_ * bins_);
+  scratch_.add<std::byte>(segments_.scratch_bytes());
+  if (framing.has_two_signals()) second_at_ = scratch_.add<std::byte>(segments_.scratch_bytes());
+  products_at_ = scratch_.add<T>(rows_ * bins_);
   if (framing.average == Average::median) {
     if (!product_fits({rows_, bins_, framing.segments})) throw std::bad_alloc();
-    history_at_ = arena.add<T>(rows_ * bins_ * framing.segments);
+    history_at_ = scratch_.add<T>(rows_ * bins_ * framing.segments);
   }
-  scratch_bytes_ = arena.bytes();
 }
 
 template <class T>

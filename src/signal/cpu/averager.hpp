@@ -16,7 +16,7 @@ class Averager {
  public:
   Averager(const Framing& framing, Extent most, const PlanOptions& options);
 
-  Extent scratch_bytes() const { return scratch_bytes_; }
+  Extent scratch_bytes() const { return scratch_.bytes(); }
   /// The doubles that hold the sums of one channel. They start at zero.
   Extent sums_size() const { return rows_ * (row_size_ + 1); }
 
@@ -65,7 +65,7 @@ class Averager {
   Extent second_at_ = 0;
   Extent products_at_ = 0;
   Extent history_at_ = 0;
-  Extent scratch_bytes_ = 0;
+  Arena scratch_;
 };
 
 }  // namespace wingbeat::signal

@@ -112,16 +112,15 @@ class ConvolutionProgram final : public FixedProgram {
           {most, host_workspace_bytes(forward_.back()), host_workspace_bytes(inverse_.front())});
     }
     scratch_bytes_ = workspace_at_ + core::round_up(static_cast<Extent>(most), 64);
-    recipe_.engine = threads_.engine_name();
-    recipe_.trips = {
-        {.work = describe(convolution, blockings_),
-         .method = core::concat("pad, transform, multiply, transform back and crop, ",
-                                core::format_bytes(static_cast<std::size_t>(workspace_at_)),
-                                " at a time"),
-         .bytes_read =
-             convolution.input().bytes() + (filter == nullptr ? convolution.filter().bytes() : 0),
-         .bytes_written = convolution.output().bytes()}};
-    recipe_.workspace_bytes = static_cast<std::size_t>(threads_.scratch_bytes(scratch_bytes_));
+    const core::Trip trip{
+        .work = describe(convolution, blockings_),
+        .method =
+            core::concat("pad, transform, multiply, transform back and crop, ",
+                         core::format_bytes(static_cast<std::size_t>(workspace_at_)), " at a time"),
+        .bytes_read =
+            convolution.input().bytes() + (filter == nullptr ? convolution.filter().bytes() : 0),
+        .bytes_written = convolution.output().bytes()};
+    recipe_ = threads_.recipe(trip, threads_.scratch_bytes(scratch_bytes_));
   }
 
   void run(const core::Operand& input, const core::Operand& output, std::byte* workspace,
@@ -358,10 +357,8 @@ class ConvolutionProgram final : public FixedProgram {
 
 ProgramPointer plan_convolution_on_cpu(const Convolution& convolution, const void* filter,
                                        const PlanOptions& options) {
-  if (precision_of(convolution.type) == Precision::f32) {
-    return std::make_shared<ConvolutionProgram<float>>(convolution, filter, options);
-  }
-  return std::make_shared<ConvolutionProgram<double>>(convolution, filter, options);
+  return make_program<ConvolutionProgram>(precision_of(convolution.type), convolution, filter,
+                                          options);
 }
 
 }  // namespace wingbeat::signal

@@ -32,16 +32,13 @@ class InverseStft final : public FixedProgram {
       window_.push_back(static_cast<T>(weight * factor));
       squares_.push_back(static_cast<T>(weight * weight));
     }
-    Arena arena;
-    arena.add<std::byte>(batch_.scratch_bytes());
-    sums_at_ = arena.add<T>((width_ + 1) * stretch_);
-    scratch_bytes_ = arena.bytes();
-    recipe_.engine = threads_.engine_name();
-    recipe_.trips = {{.work = framing.describe(),
-                      .method = core::concat("overlap-add in stretches of ", stretch_),
-                      .bytes_read = framing.input().bytes(),
-                      .bytes_written = framing.output().bytes()}};
-    recipe_.workspace_bytes = static_cast<std::size_t>(threads_.scratch_bytes(scratch_bytes_));
+    scratch_.add<std::byte>(batch_.scratch_bytes());
+    sums_at_ = scratch_.add<T>((width_ + 1) * stretch_);
+    recipe_ = threads_.recipe({.work = framing.describe(),
+                               .method = core::concat("overlap-add in stretches of ", stretch_),
+                               .bytes_read = framing.input().bytes(),
+                               .bytes_written = framing.output().bytes()},
+                              threads_.scratch_bytes(scratch_.bytes()));
   }
 
   void run(const core::Operand& input, const core::Operand& output, std::byte* workspace,
@@ -58,7 +55,7 @@ class InverseStft final : public FixedProgram {
             scratch);
       }
     };
-    threads_.share(framing_.signal.channels * stretches_, workspace, scratch_bytes_, run_tasks);
+    threads_.share(framing_.signal.channels * stretches_, workspace, scratch_.bytes(), run_tasks);
   }
 
  private:
@@ -141,16 +138,13 @@ class InverseStft final : public FixedProgram {
   std::vector<T> window_;
   std::vector<T> squares_;
   Extent sums_at_ = 0;
-  Extent scratch_bytes_ = 0;
+  Arena scratch_;
 };
 
 }  // namespace
 
 ProgramPointer plan_inverse_stft(const Framing& framing, const PlanOptions& options) {
-  if (framing.precision == Precision::f32) {
-    return std::make_shared<InverseStft<float>>(framing, options);
-  }
-  return std::make_shared<InverseStft<double>>(framing, options);
+  return make_program<InverseStft>(framing.precision, framing, options);
 }
 
 }  // namespace wingbeat::signal

@@ -27,12 +27,10 @@ class LineBatch {
         output_pitch_(pitch_of(kind, length, kind == Kind::c2r)),
         one_(plan(kind, direction, length, on_cpu_ ? 1 : capacity_, options)),
         all_(plan(kind, direction, length, capacity_, options)) {
-    Arena arena;
-    arena.add<T>(capacity_ * input_pitch_);
-    output_at_ = arena.add<T>(capacity_ * output_pitch_);
-    workspace_at_ = arena.add<std::byte>(
+    scratch_.add<T>(capacity_ * input_pitch_);
+    output_at_ = scratch_.add<T>(capacity_ * output_pitch_);
+    workspace_at_ = scratch_.add<std::byte>(
         static_cast<Extent>(std::max(host_workspace_bytes(one_), host_workspace_bytes(all_))));
-    scratch_bytes_ = arena.bytes();
   }
 
   /// At least 1.
@@ -44,7 +42,7 @@ class LineBatch {
   }
 
   Extent capacity() const { return capacity_; }
-  Extent scratch_bytes() const { return scratch_bytes_; }
+  Extent scratch_bytes() const { return scratch_.bytes(); }
 
   /// Complex numbers are pairs of `T`.
   T* input(std::byte* scratch, Extent line) const {
@@ -62,7 +60,7 @@ class LineBatch {
     const Plan& chosen = full ? all_ : one_;
     const ExecuteOptions options{
         .workspace = {scratch + workspace_at_,
-                      static_cast<std::size_t>(scratch_bytes_ - workspace_at_)}};
+                      static_cast<std::size_t>(scratch_.bytes() - workspace_at_)}};
     const auto view = [&](T* data, ElementType type, Extent pitch) {
       const Extent reals = (full ? capacity_ : 1) * pitch;
       return View(data, type, core::is_complex(type) ? reals / 2 : reals, MemorySpace::host);
@@ -100,7 +98,7 @@ class LineBatch {
   Plan all_;
   Extent output_at_ = 0;
   Extent workspace_at_ = 0;
-  Extent scratch_bytes_ = 0;
+  Arena scratch_;
 };
 
 }  // namespace wingbeat::signal

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
-#include <string>
+#include <utility>
 
 #include <wingbeat/plan.hpp>
 
+#include "core/engine.hpp"
 #include "core/factor.hpp"
 #include "core/interrupt.hpp"
 #include "core/text.hpp"
@@ -16,6 +17,14 @@
 #include "cpu/steps/step.hpp"
 
 namespace wingbeat::signal {
+
+/// Makes a `Program<float>` or a `Program<double>`.
+template <template <class> class Program, class... Arguments>
+std::shared_ptr<const core::Program> make_program(Precision precision,
+                                                  const Arguments&... arguments) {
+  if (precision == Precision::f32) return std::make_shared<Program<float>>(arguments...);
+  return std::make_shared<Program<double>>(arguments...);
+}
 
 /// Lays arrays one after another in a workspace, each on its own cache lines.
 class Arena {
@@ -67,8 +76,12 @@ class Threads : public cpu::Team {
     return options;
   }
 
-  std::string engine_name() const {
-    return core::concat("cpu (", threads, threads == 1 ? " worker)" : " workers)");
+  /// That of a program of one trip.
+  core::Recipe recipe(core::Trip trip, Extent workspace_bytes) const {
+    return {.engine = core::concat("cpu (", threads, threads == 1 ? " worker)" : " workers)"),
+            .trips = {std::move(trip)},
+            .workspace_bytes = static_cast<std::size_t>(workspace_bytes),
+            .choice = {}};
   }
 
  private:

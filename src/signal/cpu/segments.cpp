@@ -143,10 +143,8 @@ Segments<T>::Segments(const Framing& framing, Extent most, const PlanOptions& op
     for (Extent part = 0; part < width_; ++part) window_.push_back(static_cast<T>(weight));
   }
   window_exponent_ = cpu::exponent_of(cpu::peak_of(window_.data(), std::ssize(window_)));
-  Arena arena;
-  arena.add<std::byte>(batch_.scratch_bytes());
-  exponents_at_ = arena.add<int>(capacity());
-  scratch_bytes_ = arena.bytes();
+  scratch_.add<std::byte>(batch_.scratch_bytes());
+  exponents_at_ = scratch_.add<int>(capacity());
 }
 
 template <class T>

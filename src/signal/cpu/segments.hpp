@@ -31,7 +31,7 @@ class Segments {
   Segments(const Framing& framing, Extent most, const PlanOptions& options);
 
   Extent capacity() const { return batch_.capacity(); }
-  Extent scratch_bytes() const { return scratch_bytes_; }
+  Extent scratch_bytes() const { return scratch_.bytes(); }
 
   /// Transforms at most `capacity()` segments. `normalise` first takes out of each a power of two
   /// that leaves room for the squares of its spectrum.
@@ -64,7 +64,7 @@ class Segments {
   int window_exponent_ = 0;
   LineBatch<T> batch_;
   Extent exponents_at_ = 0;
-  Extent scratch_bytes_ = 0;
+  Arena scratch_;
 };
 
 }  // namespace wingbeat::signal

@@ -21,14 +21,11 @@ Threads threads_for(const Framing& framing, const PlanOptions& options) {
   return {options, tasks, channels * points, bytes};
 }
 
-core::Recipe recipe_of(const Framing& framing, const Threads& threads, Extent workspace_bytes) {
-  return {.engine = threads.engine_name(),
-          .trips = {{.work = framing.describe(),
-                     .method = "detrend, window, transform and product, a few segments at a time",
-                     .bytes_read = framing.input().bytes() * (framing.has_two_signals() ? 2 : 1),
-                     .bytes_written = framing.output().bytes()}},
-          .workspace_bytes = static_cast<std::size_t>(workspace_bytes),
-          .choice = {}};
+core::Trip trip_of(const Framing& framing) {
+  return {.work = framing.describe(),
+          .method = "detrend, window, transform and product, a few segments at a time",
+          .bytes_read = framing.input().bytes() * (framing.has_two_signals() ? 2 : 1),
+          .bytes_written = framing.output().bytes()};
 }
 
 /// Where one of `parts` even shares of `count` starts.
@@ -55,8 +52,8 @@ class AverageProgram final : public FixedProgram {
     const Extent sums_bytes = Extent{sizeof(double)} * averager_.sums_size();
     scratch_bytes_ = averager_.scratch_bytes() + (parts_ == 1 ? sums_bytes : 0);
     parts_at_ = threads_.scratch_bytes(scratch_bytes_);
-    recipe_ =
-        recipe_of(framing, threads_, parts_at_ + (parts_ > 1 ? channels * parts_ * sums_bytes : 0));
+    recipe_ = threads_.recipe(trip_of(framing),
+                              parts_at_ + (parts_ > 1 ? channels * parts_ * sums_bytes : 0));
   }
 
   void run(const core::Operand& input, const core::Operand& output, std::byte* workspace,
@@ -117,7 +114,7 @@ class ShortTimeProgram final : public FixedProgram {
         segments_(framing_, framing.segments, threads_.inner_options(options)) {
     ranges_at_ = threads_.scratch_bytes(segments_.scratch_bytes());
     const Extent pieces = framing.signal.channels + threads_.threads;
-    recipe_ = recipe_of(framing, threads_, ranges_at_ + pieces * Extent{sizeof(PowerRange)});
+    recipe_ = threads_.recipe(trip_of(framing), ranges_at_ + pieces * Extent{sizeof(PowerRange)});
   }
 
   void run(const core::Operand& input, const core::Operand& output, std::byte* workspace,
@@ -160,18 +157,13 @@ class ShortTimeProgram final : public FixedProgram {
   Extent ranges_at_ = 0;
 };
 
-template <class T>
-ProgramPointer plan_in(const Framing& framing, const PlanOptions& options) {
-  if (framing.is_average()) return std::make_shared<AverageProgram<T>>(framing, options);
-  return std::make_shared<ShortTimeProgram<T>>(framing, options);
-}
-
 }  // namespace
 
 ProgramPointer plan_spectral_on_cpu(const Framing& framing, const PlanOptions& options) {
   if (framing.estimate == Estimate::inverse_stft) return plan_inverse_stft(framing, options);
-  return framing.precision == Precision::f32 ? plan_in<float>(framing, options)
-                                             : plan_in<double>(framing, options);
+  if (framing.is_average())
+    return make_program<AverageProgram>(framing.precision, framing, options);
+  return make_program<ShortTimeProgram>(framing.precision, framing, options);
 }
 
 }  // namespace wingbeat::signal

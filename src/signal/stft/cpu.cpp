@@ -31,13 +31,12 @@ class CpuStft final : public FixedProgram {
     const PlanOptions inner = threads_.inner_options(options);
     if (problem.analyses()) forward_.emplace(problem_, Direction::forward, inner);
     if (problem.synthesises()) backward_.emplace(problem_, Direction::inverse, inner);
-    lay_out_workspace();
-    recipe_.engine = threads_.engine_name();
-    recipe_.trips = {
+    recipe_ = threads_.recipe(
         {.work = problem.describe(),
          .method = core::concat("all the work on ", frames_in_group, " frames at a time"),
          .bytes_read = problem.input().bytes(),
-         .bytes_written = problem.output().bytes()}};
+         .bytes_written = problem.output().bytes()},
+        lay_out_workspace());
   }
 
   void run(const core::Operand& input, const core::Operand& output, std::byte* workspace,
@@ -79,7 +78,8 @@ class CpuStft final : public FixedProgram {
   };
 
   /// Each thread has the transforms' scratch, and a few arrays after it. The rest is shared.
-  void lay_out_workspace() {
+  /// Returns the bytes of it all.
+  Extent lay_out_workspace() {
     const bool is_mel = grid_.filters > 0;
     const Extent bins = Extent{frames_in_group} * grid_.bins();
     Arena own;
@@ -95,7 +95,7 @@ class CpuStft final : public FixedProgram {
     gains_at_ = all.add<T>(grid_.gain_count());
     bands_at_ = all.add<gpu::FilterBand>(std::ssize(bands_));
     margins_at_ = all.add<T>(backward_ ? grid_.channels * grid_.margins() * grid_.width() : 0);
-    recipe_.workspace_bytes = static_cast<std::size_t>(all.bytes());
+    return all.bytes();
   }
 
   GroupFilters<T> bank_of(const T* weights) const {
@@ -230,10 +230,7 @@ class CpuStft final : public FixedProgram {
 
 ProgramPointer plan_stft_on_cpu(const StftProblem& problem, const StftOptions& tables,
                                 const PlanOptions& options) {
-  if (problem.precision == Precision::f32) {
-    return std::make_shared<CpuStft<float>>(problem, tables, options);
-  }
-  return std::make_shared<CpuStft<double>>(problem, tables, options);
+  return make_program<CpuStft>(problem.precision, problem, tables, options);
 }
 
 }  // namespace wingbeat::signal

@@ -30,14 +30,12 @@ class GroupTransform {
                : direction == Direction::forward ? Kind::r2c
                                                  : Kind::c2r,
                direction, grid_.fft_length, batch_lines(), options) {
-    Arena arena;
-    arena.add<std::byte>(batch_.scratch_bytes());
+    scratch_.add<std::byte>(batch_.scratch_bytes());
     const Extent span = (std::min(grid_.frames, frames_in_group) - 1) * step_ + grid_.window;
-    samples_at_ = arena.add<T>(direction == Direction::forward ? span * grid_.width() : 0);
-    scratch_bytes_ = arena.bytes();
+    samples_at_ = scratch_.add<T>(direction == Direction::forward ? span * grid_.width() : 0);
   }
 
-  Extent scratch_bytes() const { return scratch_bytes_; }
+  Extent scratch_bytes() const { return scratch_.bytes(); }
 
   /// Calls `use(i, spectrum)` for each of `count` frames from `first`, without its scale.
   template <class Use>
@@ -184,7 +182,7 @@ class GroupTransform {
   Extent step_;
   LineBatch<T> batch_;
   Extent samples_at_ = 0;
-  Extent scratch_bytes_ = 0;
+  Arena scratch_;
 };
 
 }  // namespace wingbeat::signal
