@@ -354,6 +354,30 @@ TEST(Cpu, VeryLongLineFindsATone) {
   EXPECT_LT(std::sqrt(error), 1e-15);
 }
 
+// Likewise the twiddles of a long four-step line's groups of columns.
+TEST(Cpu, VeryLongFourStepLineFindsATone) {
+  const Extent length = Extent{4096} * 2025;
+  const Extent bin = 1234567;
+  const core::UnitRoots<double> roots(length);
+  Signal input(static_cast<std::size_t>(length));
+  Signal output(input.size());
+  for (Extent i = 0; auto& value : input) value = roots(i++ * bin % length);
+  const std::string narrowest = cpu::usable_instruction_sets().back();
+  const std::string hint = core::concat("line", length, "=split4096/", narrowest);
+  const auto engine = cpu::make_engine(narrowest);
+  const core::Layout layout =
+      core::lay_out(Problem::parse(core::concat("c2c:f64:", length, ":inverse")));
+  const auto program = engine->plan(layout.geometry, {{.threads = 2}, hint});
+  ASSERT_TRUE(program->recipe().choice.starts_with(hint));
+  engine->execute(
+      *program,
+      {.layout = layout, .input = {input.data()}, .output = {output.data()}, .stream = {}});
+  output[bin] -= 1;
+  double error = 0;
+  for (const auto& value : output) error += std::norm(value);
+  EXPECT_LT(std::sqrt(error), 1e-15);
+}
+
 TEST(Cpu, LengthBeyondAnyMemoryIsRefusedAtOnce) {
   for (const Extent length : {Extent{1} << 50, (Extent{1} << 52) - 47}) {
     EXPECT_THROW(Plan(Problem::c2c<float>({length})), OutOfMemory);
@@ -362,6 +386,12 @@ TEST(Cpu, LengthBeyondAnyMemoryIsRefusedAtOnce) {
 
 TEST(Cpu, TablesOfALongLineAreASmallPartOfIt) {
   EXPECT_LT(Plan(Problem::r2c<double>({Extent{1} << 26})).table_bytes(), std::size_t{16} << 20);
+  const core::Layout layout = core::lay_out(Problem::r2c<double>({Extent{1} << 26}));
+  for (const std::string& name : cpu::usable_instruction_sets()) {
+    EXPECT_LT(cpu::make_engine(name)->plan(layout.geometry, {})->table_bytes(),
+              std::size_t{16} << 20)
+        << name;
+  }
 }
 
 TEST(Cpu, LongLineIsNotSplitIntoAFewHugeColumns) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "core/text.hpp"
 #include "cpu/steps/lines.hpp"
@@ -70,7 +72,8 @@ class FusedTranspose {
 ///
 /// A table of every twiddle would be as large as the data. So past a part of the cache, a twiddle
 /// is the product of one for its lane and one for its plane, and for still longer lines the
-/// plane's is in turn a product of two.
+/// plane's is in turn a product of two: for its group of planes, and for its place in the group.
+/// The longest lines have no table for the groups, and work out each one's as they come to it.
 class TiledTranspose {
  public:
   TiledTranspose(const ColumnShape& shape, const Transform& transform, Index pitch)
@@ -82,7 +85,7 @@ class TiledTranspose {
         tiling_(transform.length / rows_, kernels_.lanes, shape.width),
         columns_(shape, transform.sign, 1, {transform.length / rows_ * kernels_.complex_bytes, {}},
                  tiling_.capacity()) {
-    const Roots roots(kernels_, transform.length, transform.sign);
+    Roots roots(kernels_, transform.length, transform.sign);
     const Extent vectors = tiling_.vectors();
     const bool full_table = vectors * row_bytes_ * kernels_.lanes <= caches().l2 / 8;
     by_lane_ = Memory((full_table ? vectors : 1) * rows_ * kernels_.vector_bytes);
@@ -98,11 +101,8 @@ class TiledTranspose {
 
     const auto table = [&](Extent count, const auto& column) {
       Memory memory(count * row_bytes_);
-      Byte* to = memory.data();
-      for (Extent i = 0; i < count; ++i) {
-        const Extent step = column(i);
-        for (Extent k = 0; k < rows_; ++k) to = roots.write(to, k * step);
-      }
+      for (Extent i = 0; i < count; ++i)
+        write_row(roots, column(i), memory.data() + i * row_bytes_);
       return memory;
     };
     if (vectors * row_bytes_ > caches().l2 / 2) {
@@ -114,7 +114,12 @@ class TiledTranspose {
                           : tiling_.first_column(vectors - 1) - last_group * kernels_.lanes;
       });
     }
-    by_group_ = table(core::ceil_div(vectors, group_), [&](Extent i) {
+    const Extent groups = core::ceil_div(vectors, group_);
+    if (group_ >= least_untabled_group && groups * row_bytes_ > 2 * caches().l2) {
+      roots_ = std::move(roots);
+      return;
+    }
+    by_group_ = table(groups, [&](Extent i) {
       return group_ == 1 ? tiling_.first_column(i) : i * group_ * kernels_.lanes;
     });
   }
@@ -122,20 +127,39 @@ class TiledTranspose {
   void run(const Byte* in, Byte* out, Byte* scratch, const Team& team) const {
     team.share(tiling_.tiles(), scratch, scratch_bytes(),
                [&](Extent first, Extent last, Byte* own) {
+                 Extent held = -1;
                  for (Extent tile = first; tile < last; ++tile)
-                   run_tile(in, out, tile, tile + 1 < last, own);
+                   run_tile(in, out, tile, tile + 1 < last, own, held);
                });
   }
 
   Index scratch_bytes() const {
-    return columns_.scratch_bytes() + (group_ > 1 ? tiling_.capacity() * row_bytes_ : 0);
+    const Extent rows = (group_ > 1 ? tiling_.capacity() : 0) + (roots_ ? 1 : 0);
+    return columns_.scratch_bytes() + rows * row_bytes_;
   }
   Index table_bytes() const {
     return columns_.table_bytes() + by_lane_.size() + by_group_.size() + within_group_.size();
   }
 
  private:
-  void run_tile(const Byte* in, Byte* out, Extent tile, bool has_next, Byte* scratch) const {
+  /// A root that serves so many vectors adds next to nothing to their time.
+  static constexpr Extent least_untabled_group = 32;
+
+  void write_row(const Roots& roots, Extent column, Byte* to) const {
+    for (Extent k = 0; k < rows_; ++k) to = roots.write(to, k * column);
+  }
+
+  /// With no table, the twiddles of group `held` are at the end of the scratch.
+  const Byte* twiddles_of(Extent group, Byte* scratch, Extent& held) const {
+    if (!roots_) return by_group_.data() + group * row_bytes_;
+    Byte* row = scratch + scratch_bytes() - row_bytes_;
+    if (std::exchange(held, group) != group)
+      write_row(*roots_, group * group_ * kernels_.lanes, row);
+    return row;
+  }
+
+  void run_tile(const Byte* in, Byte* out, Extent tile, bool has_next, Byte* scratch,
+                Extent& held) const {
     const Extent first = tiling_.first_vector(tile);
     TransposedStore store{.out = out + first * kernels_.lanes * pitch_,
                           .pitch = pitch_,
@@ -145,7 +169,7 @@ class TiledTranspose {
                           .twiddles = by_lane_.data()};
     columns_.run(in + first * kernels_.vector_bytes, scratch, scratch, store.vectors,
                  store.back * kernels_.complex_bytes, has_next);
-    if (by_group_.size() == 0) {
+    if (by_group_.size() == 0 && !roots_) {
       store.twiddles += first * rows_ * kernels_.vector_bytes;
     } else if (group_ == 1) {
       store.by_plane = by_group_.data() + first * row_bytes_;
@@ -154,7 +178,7 @@ class TiledTranspose {
       store.by_plane = by_plane;
       for (Extent v = first; v < first + store.vectors; ++v, by_plane += row_bytes_) {
         const Extent within = v + 1 == tiling_.vectors() ? group_ : v % group_;
-        kernels_.product(by_group_.data() + v / group_ * row_bytes_,
+        kernels_.product(twiddles_of(v / group_, scratch, held),
                          within_group_.data() + within * row_bytes_, by_plane, rows_);
       }
     }
@@ -173,6 +197,7 @@ class TiledTranspose {
   Memory by_lane_;
   Memory by_group_;
   Memory within_group_;
+  std::optional<Roots> roots_;
 };
 
 template <class First>
