@@ -18,3 +18,11 @@ def test_empty_options_are_scipys_defaults(name, length):
     signals = noise(np.random.default_rng(0), (1 + len(pair), length), "f8")
     (got,) = call("estimate", *signals, estimate=ESTIMATES.index(name), **pair)
     assert_close(got[1:], getattr(signal, name)(*signals)[-1].T.ravel()[1:], 32)
+
+
+def test_a_measured_gpu_plan_reads_both_signals():
+    x, y = noise(np.random.default_rng(0), (2, 700), "f8")
+    (got,) = call(
+        "estimate", x, y, estimate=ESTIMATES.index("csd"), pair=1, device="cuda", effort=2
+    )
+    assert_close(got[1:], signal.csd(x, y)[1][1:], 32)
