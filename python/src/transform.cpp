@@ -22,11 +22,7 @@ namespace wingbeat::python {
 namespace {
 
 using core::is_complex;
-
-Precision precision_of(ElementType type) {
-  const bool is_double = type == ElementType::float64 || type == ElementType::complex128;
-  return is_double ? Precision::f64 : Precision::f32;
-}
+using core::precision_of;
 
 StoredType stored_type_of(ElementType type) {
   if (type == ElementType::float16 || type == ElementType::complex32) return StoredType::f16;

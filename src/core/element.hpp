@@ -18,6 +18,11 @@ constexpr ElementType element_type(Precision precision, bool complex,
   return complex ? complex128 : float64;
 }
 
+constexpr Precision precision_of(ElementType type) {
+  const bool is_double = type == ElementType::float64 || type == ElementType::complex128;
+  return is_double ? Precision::f64 : Precision::f32;
+}
+
 constexpr bool is_integer(ElementType type) {
   return type >= ElementType::int8 && type <= ElementType::uint16;
 }

@@ -20,6 +20,8 @@ struct Operand {
   void* data = nullptr;
   /// The second array of split data, or else null.
   void* imaginary = nullptr;
+  /// The addresses of a signal program's other inputs, or else null.
+  void* const* extras = nullptr;
 };
 
 /// A planned geometry. It is immutable, and any number of threads may run it at once.

@@ -35,7 +35,7 @@ std::shared_ptr<const PlannedTransform> fit_transform(
         [&](Extent tile) {
           return make({tile, from_file, planned.output.is_file(), scratch_in_memory});
         },
-        giant::precision_of(planned.output.type), budgets, *planned.team);
+        core::precision_of(planned.output.type), budgets, *planned.team);
   };
   planned.fitted = fit(planned.options, false);
   const auto scratch = static_cast<std::size_t>(planned.fitted.schedule.scratch_bytes());
@@ -127,8 +127,8 @@ GiantTransform GiantTransform::convolution(const std::vector<Extent>& first_shap
   const std::vector<Extent> shape = convolved_shape(first_shape, second_shape);
   const Endpoint one = Endpoint::input(first, "first input", first_shape);
   const Endpoint two = Endpoint::input(second, "second input", second_shape);
-  const Precision precision = giant::precision_of(one.type);
-  if (giant::precision_of(two.type) != precision) {
+  const Precision precision = core::precision_of(one.type);
+  if (core::precision_of(two.type) != precision) {
     throw InvalidArgument(core::concat("the inputs are of ", core::name_of(one.type), " and ",
                                        core::name_of(two.type), ", and must have one precision"));
   }

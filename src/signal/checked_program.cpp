@@ -25,23 +25,6 @@ using plan::address_of;
 using plan::ranges_meet;
 using plan::throw_out_of_memory;
 
-/// Hands the list of extra inputs past the engine, which would take it for device memory.
-class WithExtras final : public FixedProgram {
- public:
-  WithExtras(const core::Program& program, void** extras) : program_(program), extras_(extras) {
-    recipe_.workspace_bytes = program.workspace_bytes();
-  }
-
-  void run(const core::Operand& input, const core::Operand& output, std::byte* workspace,
-           Stream stream) const override {
-    program_.run({input.data, extras_}, output, workspace, stream);
-  }
-
- private:
-  const core::Program& program_;
-  void** extras_;
-};
-
 }  // namespace
 
 bool product_fits(const std::vector<Extent>& factors) {
@@ -131,10 +114,7 @@ void CheckedProgram::execute(const View& input, const View& output, const Execut
                   .workspace = plan::aligned(workspace.data()),
                   .stream = options.stream};
   std::array<void*, 4> addresses{};
-  const auto run = [&] {
-    if (extras.empty()) return engine_->execute(*program_, call);
-    engine_->execute(WithExtras(*program_, addresses.data()), call);
-  };
+  call.input.extras = addresses.data();
   try {
     bool has_host_view = input.space() == MemorySpace::host || output.space() == MemorySpace::host;
     for (std::size_t i = 0; i < extras.size(); ++i) {
@@ -145,7 +125,7 @@ void CheckedProgram::execute(const View& input, const View& output, const Execut
       if (on_cpu) continue;
       gpu::open(device_)->check_residence(view->data(), view->space(), role, options.stream);
     }
-    has_host_view && !on_cpu ? stage(call, extras, addresses, run) : run();
+    has_host_view && !on_cpu ? stage(call, extras, addresses) : engine_->execute(*program_, call);
   } catch (const std::bad_alloc&) {
     throw_out_of_memory(name, "running");
   }
@@ -166,7 +146,7 @@ std::span<std::byte> CheckedProgram::checked_workspace(std::span<std::byte> offe
 }
 
 void CheckedProgram::stage(core::Call& call, std::span<const ExtraInput> extras,
-                           std::span<void*> addresses, const std::function<void()>& run) const {
+                           std::span<void*> addresses) const {
   const auto gpu = gpu::open(device_);
   if (gpu->is_capturing(call.stream)) {
     throw InvalidArgument(concat(signature_.name,
@@ -197,7 +177,7 @@ void CheckedProgram::stage(core::Call& call, std::span<const ExtraInput> extras,
   if (std::exchange(call.output_space, MemorySpace::device) == MemorySpace::host) {
     host_output = stand_in(call.output.data, signature_.output);
   }
-  run();
+  engine_->execute(*program_, call);
   if (host_output != nullptr) {
     gpu->copy_to_host(host_output, call.output.data, signature_.output.bytes(), call.stream);
   }

@@ -30,11 +30,6 @@ struct Array {
   std::size_t bytes() const { return static_cast<std::size_t>(size * core::bytes_of(type)); }
 };
 
-constexpr Precision precision_of(ElementType type) {
-  return type == ElementType::float64 || type == ElementType::complex128 ? Precision::f64
-                                                                         : Precision::f32;
-}
-
 /// Whether an enumeration has one of its named values, of which `last` is the highest.
 template <class Enum>
 constexpr bool is_at_most(Enum value, Enum last) {
@@ -71,7 +66,7 @@ struct ExtraInput {
 
 /// `Effort::measure` gives none.
 inline const void* extra_input(const core::Operand& input, int index) {
-  return input.imaginary == nullptr ? nullptr : static_cast<void* const*>(input.imaginary)[index];
+  return input.extras == nullptr ? nullptr : input.extras[index];
 }
 
 using ProgramPointer = std::shared_ptr<const core::Program>;
@@ -102,8 +97,8 @@ class CheckedProgram {
   /// The part that the plan needs; empty where it needs none, or none is offered.
   std::span<std::byte> checked_workspace(std::span<std::byte> offered, const View& output) const;
   /// Calls `run` with device memory in place of the host's, in `call` and in `addresses`.
-  void stage(core::Call& call, std::span<const ExtraInput> extras, std::span<void*> addresses,
-             const std::function<void()>& run) const;
+  void stage(core::Call& call, std::span<const ExtraInput> extras,
+             std::span<void*> addresses) const;
 
   Signature signature_;
   Device device_ = Device::cpu();

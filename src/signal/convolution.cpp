@@ -148,7 +148,7 @@ std::vector<Blocking> Convolution::blockings(int axis) const {
 }
 
 Problem Convolution::filter_transform(const Blockings& chosen, bool halved) const {
-  const Problem problem(halved && !is_complex() ? Kind::r2c : Kind::c2c, precision_of(type),
+  const Problem problem(halved && !is_complex() ? Kind::r2c : Kind::c2c, core::precision_of(type),
                         {chosen[0].length, chosen[1].length, chosen[2].length});
   return problem.norm(Norm::forward).in_place();
 }

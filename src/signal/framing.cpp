@@ -43,7 +43,7 @@ double median_bias(Extent n) {
 Framing::Framing(Estimate wanted, const Signal& samples, const SpectralOptions& options)
     : estimate(wanted),
       signal(samples),
-      precision(precision_of(samples.type)),
+      precision(core::precision_of(samples.type)),
       rate(options.rate),
       window(options.window.value_or(default_window(wanted))),
       detrend(options.detrend.value_or(is_stft(wanted) ? Detrend::none : Detrend::constant)),

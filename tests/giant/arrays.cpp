@@ -14,7 +14,7 @@
 namespace wingbeat::test {
 namespace {
 
-bool is_single(ElementType type) { return giant::precision_of(type) == Precision::f32; }
+bool is_single(ElementType type) { return core::precision_of(type) == Precision::f32; }
 
 }  // namespace
 

@@ -90,7 +90,7 @@ int trips_of(const std::string& explained) { return occurrences(explained, "\ntr
 std::string check_convolution(const std::vector<Extent>& first, ElementType first_type,
                               const std::vector<Extent>& second, ElementType second_type,
                               const GiantOptions& options, Place place) {
-  const Precision precision = giant::precision_of(first_type);
+  const Precision precision = core::precision_of(first_type);
   std::vector<Extent> shape = first;
   for (std::size_t i = 0; i < shape.size(); ++i) shape[i] += second[i] - 1;
   const Problem whole(Kind::c2c, precision, shape);
@@ -226,7 +226,7 @@ TEST(Giant, ConvolutionsKeepTheirRange) {
                                   {.host_memory = 96 * kib})
           .run();
       EXPECT_TRUE(is_close(output.values(), triangle,
-                           error_bound({Kind::c2c, giant::precision_of(type), {2 * n}})))
+                           error_bound({Kind::c2c, core::precision_of(type), {2 * n}})))
           << first << " " << second;
     }
   }

@@ -37,11 +37,6 @@ std::string output_path(const std::string& path) {
   }
 }
 
-Precision precision_of(ElementType type) {
-  const bool single = type == ElementType::float32 || type == ElementType::complex64;
-  return single ? Precision::f32 : Precision::f64;
-}
-
 Endpoint Endpoint::locate(const GiantArray& array, const char* role) {
   if (!array.memory_) {
     if (array.path_.empty()) refuse(role, "has an empty path");

@@ -45,7 +45,5 @@ struct Endpoint {
 
 /// The file that writing to `path` makes, through any links. Its folder must exist.
 std::string output_path(const std::string& path);
-/// Of real or complex floats or doubles.
-Precision precision_of(ElementType type);
 
 }  // namespace wingbeat::giant

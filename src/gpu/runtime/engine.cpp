@@ -19,7 +19,7 @@ ArraySize array_size(const core::Geometry& geometry, bool output) {
   const Extent element = element_bytes(geometry, output);
   return {.bytes = static_cast<std::size_t>(footprint.span * element),
           .origin = static_cast<std::size_t>(footprint.origin * element),
-          .paired = storage == core::Storage::split};
+          .split = storage == core::Storage::split};
 }
 
 void execute_on(Gpu& gpu, const core::Program& program, const core::Call& call) {

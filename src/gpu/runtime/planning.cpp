@@ -64,7 +64,7 @@ class Measurement {
       const auto& [input, output, in_place] = arrays;
       const std::size_t origin = std::max(input.origin, output.origin);
       const std::size_t rest = std::max(input.bytes - input.origin, output.bytes - output.origin);
-      input_ = output_ = allocate({origin + rest, origin, input.paired || output.paired});
+      input_ = output_ = allocate({origin + rest, origin, input.split || output.split});
     } else {
       input_ = allocate(arrays.input);
       output_ = allocate(arrays.output);
@@ -159,11 +159,10 @@ class Measurement {
 
   core::Operand allocate(const ArraySize& array) {
     const std::size_t part = aligned_bytes(static_cast<Extent>(array.bytes), 1);
-    const DeviceMemory& memory =
-        arrays_.emplace_back(gpu_.allocate(array.paired ? 2 * part : part));
+    const DeviceMemory& memory = arrays_.emplace_back(gpu_.allocate(array.split ? 2 * part : part));
     gpu_.zero(memory.data(), memory.size(), gpu_.planning_stream());
     std::byte* origin = memory.data() + array.origin;
-    return {origin, array.paired ? origin + part : nullptr};
+    return {origin, array.split ? origin + part : nullptr};
   }
 
   double seconds(const core::Program& program) {

@@ -16,8 +16,8 @@ struct ArraySize {
   std::size_t bytes = 0;
   /// The byte at which element 0 lies.
   std::size_t origin = 0;
-  /// There is a second one: the imaginary parts, or another signal.
-  bool paired = false;
+  /// There is a second one, of imaginary parts.
+  bool split = false;
 };
 
 struct ArraySizes {

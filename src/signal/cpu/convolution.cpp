@@ -170,7 +170,7 @@ class ConvolutionProgram final : public FixedProgram {
     const Kind kind = axis < 2 || width_ == 2 ? Kind::c2c : forward ? Kind::r2c : Kind::c2r;
     const Extent in = pitch_ * (kind == Kind::r2c ? 2 : 1);
     const Extent out = pitch_ * (kind == Kind::c2r ? 2 : 1);
-    return Problem(kind, precision_of(problem_.type), shape)
+    return Problem(kind, core::precision_of(problem_.type), shape)
         .axes({axis})
         .batch(group_)
         .direction(direction)
@@ -357,7 +357,7 @@ class ConvolutionProgram final : public FixedProgram {
 
 ProgramPointer plan_convolution_on_cpu(const Convolution& convolution, const void* filter,
                                        const PlanOptions& options) {
-  return make_program<ConvolutionProgram>(precision_of(convolution.type), convolution, filter,
+  return make_program<ConvolutionProgram>(core::precision_of(convolution.type), convolution, filter,
                                           options);
 }
 

@@ -81,7 +81,7 @@ class LineBatch {
 
   Plan plan(Kind kind, Direction direction, Extent length, Extent lines,
             const PlanOptions& options) const {
-    return cached_plan(Problem(kind, precision_of(element_type_of<T>), {length})
+    return cached_plan(Problem(kind, core::precision_of(element_type_of<T>), {length})
                            .batch(lines)
                            .direction(direction)
                            .norm(direction == Direction::forward ? Norm::backward : Norm::forward)

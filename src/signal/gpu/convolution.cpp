@@ -66,7 +66,7 @@ class ConvolutionProgram final : public FixedProgram {
       }
     };
     // While it is measured, the signal stands in for the filters.
-    const void* taps = input.imaginary != nullptr ? extra_input(input, 0) : input.data;
+    const void* taps = input.extras != nullptr ? extra_input(input, 0) : input.data;
     for_each_chunk(problem_.filters, filters_, [&](Extent filter, Extent /*fresh*/) {
       std::byte* spectra = filter_passes_.empty() ? spectra_.data() + filter * filter_step_
                                                   : workspace + spectra_at_;

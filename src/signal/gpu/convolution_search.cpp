@@ -55,7 +55,7 @@ Blocking cheapest_block(std::vector<Blocking> all) {
 ConvolutionLayout::ConvolutionLayout(const Convolution& convolution, bool filters_come_with_call,
                                      const gpu::Limits& limits, std::size_t most_bytes)
     : problem(convolution),
-      precision(precision_of(convolution.type)),
+      precision(core::precision_of(convolution.type)),
       slowest(static_cast<std::size_t>(convolution.first_axis)),
       transforms_filters(filters_come_with_call),
       filters(convolution.filters),

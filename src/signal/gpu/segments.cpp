@@ -96,7 +96,8 @@ std::string samples_type(ElementType type) {
                                      "short",           "unsigned short", "ShortFloat<false>",
                                      "ShortFloat<true>"};
   return concat("Samples<",
-                listed(gpu::real_name(precision_of(type)), numbers[static_cast<int>(type)]), ">");
+                listed(gpu::real_name(core::precision_of(type)), numbers[static_cast<int>(type)]),
+                ">");
 }
 
 gpu::SpectralArguments arguments_of(const Framing& framing) {

@@ -20,7 +20,7 @@ constexpr Extent stft_limit = Extent{1} << 29;
 }  // namespace
 
 StftProblem::StftProblem(StftOperation wanted, const Signal& samples, const StftOptions& options)
-    : operation(wanted), signal(samples), precision(precision_of(samples.type)) {
+    : operation(wanted), signal(samples), precision(core::precision_of(samples.type)) {
   if (!is_at_most(operation, StftOperation::mel_gradient) ||
       !is_at_most(signal.layout, ChannelLayout::interleaved) ||
       !is_at_most(options.pad, PadMode::odd) || !is_at_most(options.log, Logarithm::decibels)) {
