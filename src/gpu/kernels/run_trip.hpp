@@ -22,8 +22,7 @@ class TripTile : public wk::TileIo {
   static constexpr bool starts_right_angle = Spec::trip.starts_right_angle();
   template <int Stage>
   static constexpr int halvings = Spec::trip.halvings[Stage];
-  static constexpr bool amends = Spec::trip.input.embedding == Embedding::half_spectrum &&
-                                 Spec::tile.length(1) * Spec::tile.length(2) > 1;
+  static constexpr bool averages_edges = Spec::trip.input.embedding == Embedding::half_spectrum;
 
   WINGBEAT_DEVICE TripTile(const TripArguments& arguments, unsigned tile)
       : arguments_(arguments),
@@ -76,8 +75,8 @@ class TripTile : public wk::TileIo {
                   Spec::Load::takes_any_bin) {
       return memory.load_any(on_full_axis(element));
     } else if constexpr (embedding == Embedding::half_spectrum) {
-      return Half::load_one(on_full_axis(element),
-                            [&](const auto& kept) WINGBEAT_LAMBDA { return memory.load(kept); });
+      return Half::load(on_full_axis(element),
+                        [&](const auto& kept) WINGBEAT_LAMBDA { return memory.load(kept); });
     } else if constexpr (embedding == Embedding::chirp) {
       return Bluestein<Spec>::load(memory, arguments_.sequence, on_full_axis(element));
     } else if constexpr (embedding == Embedding::chirp_filter) {
@@ -89,12 +88,9 @@ class TripTile : public wk::TileIo {
     }
   }
 
-  static WINGBEAT_DEVICE bool lacks(const wk::Element<>& element) { return Half::on_edge(element); }
-
-  WINGBEAT_DEVICE Value amend(const wk::Element<>& element, const Value& value) const {
-    const auto memory = side<load_shares, false>(input_);
-    return Half::mean_with_twin(
-        element, value, [&](const auto& kept) WINGBEAT_LAMBDA { return memory.load(kept); });
+  WINGBEAT_DEVICE Value load_twin(wk::Element<> element) const {
+    element.aligned = input_.is_aligned();
+    return conj(input_.load(Half::twin(element)));
   }
 
   WINGBEAT_DEVICE Value filter(const wk::Element<>& element, const Value& bin) const {

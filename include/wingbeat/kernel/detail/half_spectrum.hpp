@@ -41,31 +41,16 @@ struct HalfSpectrum {
     }
   }
 
+  /// Twins that are both kept may disagree, and NumPy's inverse is that of their mean. If both are
+  /// computed, their difference ends in imaginary parts that the real butterflies never read. For
+  /// the others, see `TileIo::averages_edges`.
   template <class Index, class Load>
   static WINGBEAT_DEVICE auto load(const Element<Index>& element, const Load& load_kept) {
-    const auto value = load_one(element, load_kept);
-    return !one_axis && on_edge(element) ? mean_with_twin(element, value, load_kept) : value;
-  }
-
-  /// The first half of `load`, which is all of it with one axis.
-  template <class Index, class Load>
-  static WINGBEAT_DEVICE auto load_one(const Element<Index>& element, const Load& load_kept) {
     const bool kept = element.below(N0 / 2 + 1);
     auto value = load_kept(kept ? element : twin(element));
     if (!kept) value.im = -value.im;
     if (one_axis && on_edge(element)) value.im = 0;
     return value;
-  }
-
-  /// Twins that are both kept may disagree. NumPy's inverse is that of their mean.
-  template <class Index, class Real, class Load>
-  static WINGBEAT_DEVICE Complex<Real> mean_with_twin(const Element<Index>& element,
-                                                      const Complex<Real>& value,
-                                                      const Load& load_kept) {
-    const Element<Index> other = twin(element);
-    Complex<Real> mean = (value + conj(load_kept(other))) * Real{0.5};
-    if (other.index(1) == element.index(1) && other.index(2) == element.index(2)) mean.im = 0;
-    return mean;
   }
 };
 

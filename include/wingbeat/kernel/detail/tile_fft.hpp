@@ -1,6 +1,7 @@
 #pragma once
 
 #include "element.hpp"
+#include "half_spectrum.hpp"
 #include "stage_butterfly.hpp"
 #include "target.hpp"
 #include "tile.hpp"
@@ -19,9 +20,9 @@ struct TileIo {
   static constexpr bool tabled = false;
   /// The carried length is 4, and the carried frequency 1.
   static constexpr bool starts_right_angle = false;
-  /// Some loaded values lack a part: `lacks(element)` tells which, and `amend(element, value)` adds
-  /// it. Whether one does must depend on its index on axis 0 alone.
-  static constexpr bool amends = false;
+  /// Both twins on the edges of a half spectrum are kept, and the transform is of their mean.
+  /// `load_twin(element)` gives what the other one makes of an element.
+  static constexpr bool averages_edges = false;
   /// The store needs `Element::slot` to be a constant.
   static constexpr bool stores_by_slot = false;
   /// The caller transforms in a loop. What a thread with no butterfly leaves unset would then seem
@@ -116,6 +117,8 @@ class TileFft<Spec, Indices<Each...>> {
     template <class Io>
     static WINGBEAT_DEVICE void run(Io& io, void* memory, unsigned thread) {
       constexpr bool waits_to_store = stores && Io::store_shares;
+      // With digit 0 on axis 0, all twins on the edges are computed.
+      constexpr bool averages = loads && Io::averages_edges && Spec::tile.digits[0].axis != 0;
       // Rounds of a large radix stay a loop where they can, to spare the instruction cache.
       constexpr bool loops =
           radix > 8 && !loads && !waits_to_store && !(stores && Io::stores_by_slot);
@@ -129,6 +132,7 @@ class TileFft<Spec, Indices<Each...>> {
         if constexpr (remote) expect_share(shared, thread);
         io.load_is_aligned() ? gather(io, held, thread, true) : gather(io, held, thread, false);
         if constexpr (Io::load_shares) io.barrier();
+        if constexpr (averages) fetch_twins(io, shared, thread);
         // No block may write to another until that one has started.
         if constexpr (remote) cluster_wait();
       } else if constexpr (blocks > 1 && S == 1 && Going != Way::backward) {
@@ -145,6 +149,7 @@ class TileFft<Spec, Indices<Each...>> {
         Value* v = held[loops ? 0 : round];
         const Place place = locate(thread, round);
         if (!place.exists) continue;
+        if constexpr (averages) average_with_twins(v, shared, place);
         if constexpr (!loads) {
           constexpr int count = Going == Way::backward ? kept : radix;
           WINGBEAT_UNROLL
@@ -276,19 +281,49 @@ class TileFft<Spec, Indices<Each...>> {
           held[round][r] = io.load(element<time_side>(place, round, r, aligned));
         }
       }
-      // A second pass, so that none of the loads above waits for another.
-      if constexpr (Io::amends) {
-        WINGBEAT_UNROLL
-        for (int round = 0; round < rounds; ++round) {
-          const Place place = locate(thread, round);
-          if (!place.exists) continue;
-          if (axis != 0 && !io.lacks(element<time_side>(place, round, 0, aligned))) continue;
-          WINGBEAT_UNROLL
-          for (int r = 0; r < (time_side ? radix : kept); ++r) {
-            const Element<> at = element<time_side>(place, round, r, aligned);
-            if (axis != 0 || io.lacks(at)) held[round][r] = io.amend(at, held[round][r]);
+    }
+
+    /// Nearly every warp has a few elements on the edges. So that not all of them need find and
+    /// wait for twins, adjacent threads fetch those, and leave each in its element's place.
+    template <class Io>
+    static WINGBEAT_DEVICE void fetch_twins(Io& io, Pair<Real>* shared, unsigned thread) {
+      constexpr int length = Spec::tile.length(0);
+      constexpr unsigned edges = 2 - length % 2;
+      constexpr unsigned count = Spec::tile.butterflies(S) * radix / length * edges;
+      WINGBEAT_UNROLL_BY(2)
+      for (unsigned turn = 0; turn < count; turn += threads) {
+        unsigned rest = (turn + thread) / edges;
+        const bool is_nyquist = (turn + thread) % edges != 0;
+        Place place;
+        unroll<stages + 1>([&]<int i>() WINGBEAT_LAMBDA {
+          constexpr int d = i < stages ? i : line_digit;
+          constexpr Digit digit = Spec::tile.digits[d];
+          if constexpr (i < stages && digit.axis == 0) {
+            constexpr int of_nyquist = length / 2 / Spec::tile.frequency_weight(d) % digit.radix;
+            place.digits[d] = is_nyquist ? of_nyquist : 0;
+          } else {
+            constexpr unsigned extent = Spec::tile.held(d);
+            place.digits[d] = static_cast<int>(rest % extent);
+            rest /= extent;
           }
-        }
+          place.offset += place.digits[d] * digit.pitch;
+        });
+        if constexpr (blocks > 1) place.digits[0] += cluster_rank() * share;
+        constexpr int all = Spec::tile.kept(0);
+        if (turn + thread >= count || place.digits[0] >= all) continue;
+        write_pair(shared + place.offset,
+                   io.load_twin(element<false>(place, 0, place.digits[S], true)));
+      }
+      io.barrier();
+    }
+
+    static WINGBEAT_DEVICE void average_with_twins(Value* v, Pair<Real>* shared,
+                                                   const Place& place) {
+      WINGBEAT_UNROLL
+      for (int r = 0; r < radix; ++r) {
+        const Element<> at = element<false>(place, 0, r, true);
+        if (HalfSpectrum<Spec::tile.length(0)>::on_edge(at) && !at.twin_is_computed)
+          v[r] = (v[r] + read_pair(address(shared, place, r))) * Real{0.5};
       }
     }
 

@@ -24,7 +24,7 @@ class GeneralLoad {
               Kind == Embedding::rader
                   ? embedding_.permuted(arguments_.input, place, static_cast<int>(place.index))
                   : tile_.element(place, are_samples);
-          tile_.write(element, are_samples, finish(point_of(place), value));
+          tile_.write(element, are_samples, finish(place, value));
         });
   }
 
@@ -53,7 +53,8 @@ class GeneralLoad {
     return memory_.load(point);
   }
 
-  WINGBEAT_DEVICE Value finish(const Point& point, Value value) const {
+  WINGBEAT_DEVICE Value finish(const TilePlace& place, Value value) const {
+    const Point point = point_of(place);
     const int n = point.index[0];
     const FullAxis& whole = arguments_.full_axis;
     if constexpr (Kind == Embedding::none && How == Access::any) {
@@ -63,9 +64,8 @@ class GeneralLoad {
       if (takes_any_bin()) return value;
       if (!embedding_.on_edge(n)) return embedding_.is_kept(n) ? value : conj(value);
       if (has_one_axis<How>(arguments_)) return {value.re, 0};
-      const Point twin = embedding_.twin(point);
-      value = (value + conj(memory_.load(twin))) * Real{0.5};
-      if (twin.index[1] == point.index[1] && twin.index[2] == point.index[2]) value.im = 0;
+      if (embedding_.twin_is_computed(place)) return value;
+      value = (value + conj(memory_.load(embedding_.twin(point)))) * Real{0.5};
     } else if constexpr (Kind == Embedding::chirp) {
       if (n >= whole.inputs) return {};
       if (whole.inputs < whole.length)

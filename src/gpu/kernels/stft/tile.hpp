@@ -181,7 +181,7 @@ class StftTile {
         return scaled(fetch(kept), arguments_.numbers.backward, is_paired(element));
       };
       if constexpr (complex) return load_kept(element);
-      if constexpr (!complex) return Half::load_one(element, load_kept);
+      if constexpr (!complex) return Half::load(element, load_kept);
     };
     const auto store = [&](const wk::Element<>& point, const Value& value) WINGBEAT_LAMBDA {
       int step = 0;

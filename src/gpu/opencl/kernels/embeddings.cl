@@ -64,14 +64,11 @@ INLINE pair load(const Tile* tile, Element e) {
   return INPUT_FORMAT == format_real ? factor * value.x : times(factor, value);
 }
 
-// Twins that are both kept may disagree. NumPy's inverse is that of their mean.
+// Twins that are both kept may disagree, and NumPy's inverse is that of their mean. Of those that
+// are both computed, the real butterflies take it.
 INLINE pair amend(const Tile* tile, Element e, pair value) {
-  if (!is_on_edge(e)) return value;
-  const Element twin = twin_of(e);
-  const pair mean = (value + conjugate(read_input(tile, twin))) * (real)0.5f;
-  const bool is_own_twin = twin.base[1] + twin.step[1] == e.base[1] + e.step[1] &&
-                           twin.base[2] + twin.step[2] == e.base[2] + e.step[2];
-  return (pair)(mean.x, is_own_twin ? 0 : mean.y);
+  if (!is_on_edge(e) || e.twin_is_computed) return value;
+  return (value + conjugate(read_input(tile, twin_of(e)))) * (real)0.5f;
 }
 
 // Multiplies a bin by the filter's.
