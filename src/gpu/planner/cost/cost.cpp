@@ -156,7 +156,9 @@ bool gains_by_prefetching(const TripProblem& trip, const KernelConfig& config,
   Limits free_memory = limits;
   free_memory.bytes_per_second = std::numeric_limits<double>::infinity();
   const ResourceUse use = resource_use(trip, config, input, access_of(trip, config, true));
-  return config.resident <= few_blocks ||
+  // The prediction leaves out that mirrored loads ask for most cache lines twice.
+  const bool mirrors = trip.input.embedding == Embedding::half_spectrum && config.tile.stages > 2;
+  return config.resident <= few_blocks || mirrors ||
          predict_seconds(trip, config, use, free_memory) > busy_share * config.seconds;
 }
 

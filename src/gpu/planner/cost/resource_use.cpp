@@ -93,8 +93,12 @@ int estimate_registers(const TripProblem& trip, const KernelConfig& config) {
     const bool twiddled = tile.frequency_weight(s) * tile.carried[tile.digits[s].axis] > 1;
     const bool is_prime = wk::smallest_prime_factor(tile.digits[s].radix) == tile.digits[s].radix;
     const int values = tile.kept(s) * (holds_all ? tile.rounds(s) : 1);
-    most =
-        std::max(most, words * (values + (twiddled ? 5 : 2) + (is_prime ? tile.kept(s) / 4 : 0)));
+    // While mirrored loads on several axes are in flight, each butterfly keeps its place.
+    const bool mirrors =
+        s == loading && trip.axes.size() > 1 && trip.input.embedding == Embedding::half_spectrum;
+    const int places = mirrors ? 2 * tile.rounds(s) : 0;
+    most = std::max(
+        most, words * (values + (twiddled ? 5 : 2) + (is_prime ? tile.kept(s) / 4 : 0)) + places);
   }
   if (config.staged_input) {
     const int each = wk::divide_up(staged_elements(trip, config, false), tile.threads);
