@@ -103,6 +103,8 @@ TEST_F(Conformance, C2rIgnoresImaginaryPartOfNyquist) {
 
 TEST_F(Conformance, C2rOfNonHermitianInputIsNumPys) {
   EXPECT_TRUE(check(target(), "c2r:f32:32x32"));
+  EXPECT_TRUE(check(target(), "c2r:f32:41x30:b9:inplace"));
+  EXPECT_TRUE(check(target(), "c2r:f64:16x1:b30"));
   if (setup().largest_case >= Extent{2048} * 2048) {
     EXPECT_TRUE(check(target(), "c2r:f32:2048x2048"));
   }
