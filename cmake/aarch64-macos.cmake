@@ -2,8 +2,9 @@
 # python-zig must be on the path.
 set(CMAKE_SYSTEM_NAME Darwin)
 set(CMAKE_SYSTEM_PROCESSOR arm64)
-set(CMAKE_C_COMPILER python-zig cc -target aarch64-macos)
-set(CMAKE_CXX_COMPILER python-zig c++ -target aarch64-macos)
+# Without optimisation, zig would call a sanitizer that it does not link.
+set(CMAKE_C_COMPILER python-zig cc -target aarch64-macos -fno-sanitize=undefined)
+set(CMAKE_CXX_COMPILER python-zig c++ -target aarch64-macos -fno-sanitize=undefined)
 set(CMAKE_FIND_ROOT_PATH /nonexistent)
 foreach(kind INCLUDE LIBRARY PACKAGE)
   set(CMAKE_FIND_ROOT_PATH_MODE_${kind} ONLY)

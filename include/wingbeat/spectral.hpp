@@ -93,7 +93,7 @@ class WINGBEAT_API OutOfRange : public InvalidArgument {
   using InvalidArgument::InvalidArgument;
 };
 
-class SpectralPlan;
+class WINGBEAT_API SpectralPlan;
 
 namespace detail {
 

@@ -167,7 +167,7 @@ class LinePasses final : public Step {
     } else if (by_leaf && (bytes_ > 4 * caches().l2 || team_.threads > 1)) {
       // From far away, leaves are made a tile at a time, and are transformed while they are near.
       const Extent each = core::round_up(core::ceil_div(columns_, 2 * team_.threads), lanes_);
-      tile_columns_ = std::min({16 * cache_line / size_, each, columns_});
+      tile_columns_ = std::min<Extent>({16 * cache_line / size_, each, columns_});
     }
   }
 
@@ -364,7 +364,7 @@ class LinePasses final : public Step {
         twiddles = level.table + first * (level.radix - 1) * size_;
       } else {
         core::check_interrupt();
-        pass.butterflies = std::min(pass.butterflies, piece);
+        pass.butterflies = std::min<Extent>(pass.butterflies, piece);
         with_real_type(kernels_, [&]<class T>() {
           T* next = reinterpret_cast<T*>(spare);
           for_each_power(level, first, first + pass.butterflies, [&](Extent power) {

@@ -89,16 +89,17 @@ struct GroupFilters {
   /// From the powers as [frame][bin].
   void sum(const T* __restrict powers, T* __restrict sums) const {
     // As many sums as stay in registers share each weight.
-    constexpr int lanes = 8;
+    constexpr int at_once = 8;
     const Extent bins = grid.bins();
-    for (int first = 0; first < frames_in_group; first += lanes, powers += lanes * bins) {
+    for (int first = 0; first < frames_in_group; first += at_once, powers += at_once * bins) {
       for (int filter = 0; filter < grid.filters; ++filter) {
         const T* row = weights + filter * bins;
-        T totals[lanes] = {};
+        T totals[at_once] = {};
         for (Extent k = bands[filter].first, end = k + bands[filter].count; k < end; ++k) {
-          for (int lane = 0; lane < lanes; ++lane) totals[lane] += row[k] * powers[lane * bins + k];
+          for (int lane = 0; lane < at_once; ++lane)
+            totals[lane] += row[k] * powers[lane * bins + k];
         }
-        std::copy_n(totals, lanes, sums + filter * frames_in_group + first);
+        std::copy_n(totals, at_once, sums + filter * frames_in_group + first);
       }
     }
   }
