@@ -23,6 +23,8 @@ list(JOIN parsers " " parser_names)
 target_compile_definitions(formats_tests PRIVATE
   WINGBEAT_PARSERS="${parser_names}" WINGBEAT_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/seeds")
 target_link_libraries(formats_tests PRIVATE wingbeat_parser_properties GTest::gtest_main)
+# The modules must throw the program's own types of error.
+set_target_properties(formats_tests PROPERTIES ENABLE_EXPORTS ON)
 add_test(NAME formats COMMAND formats_tests)
 
 # See "Fuzzing" in docs/cli.md.

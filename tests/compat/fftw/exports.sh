@@ -1,6 +1,6 @@
 #!/bin/sh
 # The drop-in exports every public name of the real FFTW's libraries, and no other but what it lends
-# to the MPI drop-in. It links none of them.
+# to the MPI drop-in and the types that it shares with the library. It links none of them.
 #
 #   exports.sh DROP_IN FFTW_HEADER FFTW_LIBRARY...
 set -eu
@@ -21,6 +21,7 @@ printf '%s\n' fftw_copy_plan fftwf_copy_plan dfftw_copy_plan_ dfftw_copy_plan__ 
   sfftw_copy_plan_ sfftw_copy_plan__ >>"$work/c"
 grep -E '^[ds]fftw_' "$work/all" | sort -u - "$work/c" >"$work/public"
 
-exported "$drop_in" | grep -Ev '^_ZNK?8wingbeat4fftw' | diff "$work/public" -
+exported "$drop_in" | grep -Ev '^_Z(NK?8wingbeat4fftw|TIN8wingbeat)' | diff "$work/public" -
+exported "$drop_in" | grep _ZTIN8wingbeat15InvalidArgument
 echo "$(wc -l <"$work/public") names"
 if readelf --dynamic "$drop_in" | grep NEEDED | grep fftw; then exit 1; fi
