@@ -1,6 +1,5 @@
 #include "core/real_scheme.hpp"
 
-#include <numbers>
 #include <type_traits>
 
 #include "core/geometry.hpp"
@@ -9,7 +8,8 @@
 namespace wingbeat::core {
 namespace {
 
-constexpr long double root_two = std::numbers::sqrt2_v<long double>;
+// NOLINTNEXTLINE(modernize-use-std-numbers): libc++'s has only the digits of a double.
+constexpr long double root_two = 1.414213562373095048801688724209698079L;
 
 /// scale exp(-i pi (first + k step) / 4n), for k below `count`.
 template <class T>

@@ -4,10 +4,10 @@
 
 #include <unistd.h>
 
+#include <cmath>
 #include <complex>
 #include <csignal>
 #include <cstdlib>
-#include <numbers>
 
 #include "bench/worker/client.hpp"
 
@@ -36,8 +36,7 @@ class DirectPlan final : public ClientPlan {
       for (Index k = 0; k < n; ++k) {
         std::complex<long double> sum;
         for (Index j = 0; j < n; ++j) {
-          sum +=
-              x[j] * std::polar(1.0L, sign * 2 * std::numbers::pi_v<long double> * (j * k % n) / n);
+          sum += x[j] * std::polar(1.0L, sign * 2 * std::acos(-1.0L) * (j * k % n) / n);
         }
         if (fault_ == "scale") sum *= 1.001L;
         if (fault_ == "zero" && line == transform_.batch / 3) sum = 0;

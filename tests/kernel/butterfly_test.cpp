@@ -3,7 +3,6 @@
 #include <cmath>
 #include <complex>
 #include <limits>
-#include <numbers>
 #include <random>
 #include <vector>
 
@@ -15,7 +14,7 @@ namespace {
 using Exact = std::complex<long double>;
 
 Exact root(long long k, long long n) {
-  return std::polar(1.0L, 2 * std::numbers::pi_v<long double> * (k % n) / n);
+  return std::polar(1.0L, 2 * std::acos(-1.0L) * (k % n) / n);
 }
 
 std::vector<Exact> direct_dft(const std::vector<Exact>& x, int sign) {

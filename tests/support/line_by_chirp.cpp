@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <map>
 #include <mutex>
-#include <numbers>
 
 #include "support/oracle.hpp"
 
@@ -12,7 +12,7 @@ namespace wingbeat::test {
 namespace {
 
 Value root_of_unity(std::size_t k, std::size_t n) {
-  return std::polar(1.0L, -2 * std::numbers::pi_v<long double> * (k % n) / n);
+  return std::polar(1.0L, -2 * std::acos(-1.0L) * (k % n) / n);
 }
 
 // std::complex's own product checks for infinities, which triples its cost.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
 #include <random>
 
 #include "bench/common/statistics.hpp"
@@ -44,7 +43,8 @@ Wide<T> root(Index j, Index k, Index n, bool inverse) {
   __extension__ using Product = __int128;
   auto turns = static_cast<Index>(static_cast<Product>(j) * k % n);
   if (2 * turns > n) turns -= n;
-  const T angle = 2 * std::numbers::pi_v<T> * static_cast<T>(turns) / static_cast<T>(n);
+  // libc++'s pi_v has only the digits of a double.
+  const T angle = 2 * std::acos(T{-1}) * static_cast<T>(turns) / static_cast<T>(n);
   return {std::cos(angle), inverse ? std::sin(angle) : -std::sin(angle)};
 }
 

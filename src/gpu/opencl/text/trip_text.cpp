@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numbers>
 
 #include <wingbeat/error.hpp>
 
@@ -45,7 +44,7 @@ class TripText {
   std::string real(long double value) const { return real_literal(value, layout_.precision); }
 
   std::string angle(long long order) const {
-    return real(-std::numbers::pi_v<long double> / 2 / static_cast<long double>(order));
+    return real(-std::acos(-1.0L) / 2 / static_cast<long double>(order));
   }
 
   /// As `series_tail`, in the variable `square`.
