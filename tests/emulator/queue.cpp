@@ -19,7 +19,7 @@ void Queue::push(Work work) {
 }
 
 void Queue::drain() noexcept {
-  const std::scoped_lock running(running_);
+  const std::scoped_lock turn(running_);
   std::unique_lock lock(mutex_);
   const std::deque<Work> taken = std::exchange(work_, {});
   lock.unlock();
@@ -34,7 +34,7 @@ void Queue::drain() noexcept {
 
 void Queue::finish() {
   drain();
-  const std::scoped_lock running(running_);
+  const std::scoped_lock turn(running_);
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
