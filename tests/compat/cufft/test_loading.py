@@ -81,10 +81,13 @@ def linked_with_cufft(tmp_path_factory):
     return compile_program(tmp_path_factory.mktemp("program") / "program", "-lcufft")
 
 
-def test_it_exports_only_cuffts_names(drop_in):
+def test_it_exports_only_cuffts_names_and_the_errors_that_it_catches(drop_in):
     names = exports(drop_in)
     assert "cufftXtExec" in names
-    assert [name for name in names if not re.match("(__)?cufft", name)] == []
+    errors = ["Error", "InvalidArgument", "Unsupported", "OutOfMemory", "DeviceError"]
+    types = {f"_ZTIN8wingbeat{len(error)}{error}E" for error in errors}
+    others = {name for name in names if not re.match("(__)?cufft", name)}
+    assert {name.replace("B6libcxx", "") for name in others} == types
 
 
 @needs_cufft
