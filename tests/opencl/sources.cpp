@@ -13,7 +13,6 @@
 #include "emulator/emulator.hpp"
 #include "gpu/opencl/driver/devices.hpp"
 #include "gpu/opencl/opencl.hpp"
-#include "gpu/runtime/program.hpp"
 #include "gpu/runtime/registry.hpp"
 #include "support/random.hpp"
 
@@ -27,10 +26,7 @@ class WritingBackend final : public emulator::Emulator {
  public:
   using Emulator::Emulator;
 
-  const gpu::OwnKernels* own_kernels() const override {
-    static constexpr gpu::OwnKernels own{gpu::opencl::trip_source, gpu::opencl::build_program};
-    return &own;
-  }
+  const gpu::OwnKernels* own_kernels() const override { return &gpu::opencl::kernel_set; }
   std::string compiler_identity() override { return "the text itself"; }
   std::string compile(const std::string& text, int /*architecture*/,
                       const std::atomic<bool>& /*stop*/) override {

@@ -21,4 +21,6 @@ std::shared_ptr<const core::Program> build_program(const Build& build,
                                                    const core::Geometry& geometry,
                                                    const PlanOptions& options);
 
+inline constexpr OwnKernels kernel_set{trip_source, build_program};
+
 }  // namespace wingbeat::gpu::opencl

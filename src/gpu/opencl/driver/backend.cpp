@@ -91,10 +91,7 @@ class OpenClBackend final : public Backend {
   }
   void pop_context() noexcept override { DeviceContext::pop(); }
 
-  const OwnKernels* own_kernels() const override {
-    static constexpr OwnKernels own{trip_source, build_program};
-    return &own;
-  }
+  const OwnKernels* own_kernels() const override { return &kernel_set; }
 
   // The driver and its version are in the device's `target`, and its name in the text.
   std::string compiler_identity() override { return core::concat("OpenCL ", build_options); }
