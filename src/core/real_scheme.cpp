@@ -1,5 +1,6 @@
 #include "core/real_scheme.hpp"
 
+#include <cmath>
 #include <type_traits>
 
 #include "core/geometry.hpp"
@@ -7,9 +8,6 @@
 
 namespace wingbeat::core {
 namespace {
-
-// NOLINTNEXTLINE(modernize-use-std-numbers): libc++'s has only the digits of a double.
-constexpr long double root_two = 1.414213562373095048801688724209698079L;
 
 /// scale exp(-i pi (first + k step) / 4n), for k below `count`.
 template <class T>
@@ -29,7 +27,7 @@ std::vector<std::complex<T>> eighth_turns(Extent n, Extent count, Extent first, 
 
 long double gain_of_one_point(RealKind kind, bool orthogonalized) {
   const int type = RealScheme(kind, 1, orthogonalized).type();
-  if (type == 4 || (orthogonalized && type >= 2)) return root_two;
+  if (type == 4 || (orthogonalized && type >= 2)) return std::sqrt(2.0L);
   return type == 1 || type == 2 ? 2 : 1;
 }
 
@@ -50,7 +48,7 @@ std::vector<std::complex<T>> RealScheme::bin_factors(long double scale) const {
   }
   auto factors =
       eighth_turns<T>(length, half_spectrum(length), 0, 2, (type() == 2 ? 2 : 1) * scale);
-  if (orthogonalized) factors[0] = static_cast<T>(root_two * scale);
+  if (orthogonalized) factors[0] = static_cast<T>(std::sqrt(2.0L) * scale);
   return factors;
 }
 
