@@ -21,7 +21,8 @@ printf '%s\n' fftw_copy_plan fftwf_copy_plan dfftw_copy_plan_ dfftw_copy_plan__ 
   sfftw_copy_plan_ sfftw_copy_plan__ >>"$work/c"
 grep -E '^[ds]fftw_' "$work/all" | sort -u - "$work/c" >"$work/public"
 
-exported "$drop_in" | grep -Ev '^_Z(NK?8wingbeat4fftw|TIN8wingbeat)' | diff "$work/public" -
+types='_ZTIN8wingbeat(5Error|15InvalidArgument|11OutOfMemory|8Executor)(B6libcxx)?E$'
+exported "$drop_in" | grep -Ev "^(_ZNK?8wingbeat4fftw|$types)" | diff "$work/public" -
 exported "$drop_in" | grep _ZTIN8wingbeat15InvalidArgument
 echo "$(wc -l <"$work/public") names"
 if readelf --dynamic "$drop_in" | grep NEEDED | grep fftw; then exit 1; fi

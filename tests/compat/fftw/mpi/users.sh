@@ -22,8 +22,10 @@ agrees() {
   test "$(cat errors)" = Wingbeat
 }
 
-# It has the functions of FFTW's header and their Fortran forms, and no others. It links no FFTW.
-exported() { nm --dynamic --defined-only --just-symbols "$1" | grep -v ^_ZTIN8wingbeat | sort; }
+# It has the functions of FFTW's header and their Fortran forms, and besides only the types of error
+# that it shares with the library. It links no FFTW.
+errors='^_ZTIN8wingbeat(5Error|15InvalidArgument|11OutOfMemory)(B6libcxx)?E$'
+exported() { nm --dynamic --defined-only --just-symbols "$1" | grep -Ev "$errors" | sort; }
 exported "$4" >all
 mpicc -E "$3/fftw3-mpi.h" | grep -oE '\bfftw_mpi_\w+' | sed 'p; s/$/_f03/' | sort -u | comm -12 - all |
   sed 'p; s/^fftw/fftwf/' | sort >public
